@@ -1,0 +1,1 @@
+"""The science: panels, calendars, simulators, networks, training, effects and evaluation."""

@@ -1,0 +1,1 @@
+"""Backtests, placebo checks and the evidence for each policy."""

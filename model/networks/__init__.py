@@ -1,0 +1,1 @@
+"""The neural networks: CAG-ODE and TCFimt."""
