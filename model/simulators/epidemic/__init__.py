@@ -1,0 +1,7 @@
+"""Epidemics whose true policy effects are known, each drawn from a seed."""
+
+from model.simulators.epidemic.spec import DEMO, WorldSpec
+from model.simulators.epidemic.truth import Truth
+from model.simulators.epidemic.world import World, simulate
+
+__all__ = ["DEMO", "Truth", "World", "WorldSpec", "simulate"]
