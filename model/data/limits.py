@@ -1,0 +1,20 @@
+"""The stated limits on a dataset. Each is checked before the memory it guards is taken."""
+
+from model.errors import TooLarge
+
+MAX_BYTES = 512 * 2**20
+"""Of one file, after decompression."""
+MAX_COLUMNS = 300
+MAX_REGIONS = 250_000
+"""In a cohort, over all systems."""
+MAX_DAYS = 7_500
+MAX_POLICIES = 200
+MAX_CELLS = 80_000_000
+"""Of one table as it is read, and of each array that the tables come to."""
+
+
+def require(count: int, limit: int, what: str, field: str | None = None) -> None:
+    """Refuse a `count` past its `limit`. `what` is a sentence with a `{}` for the count."""
+    if count > limit:
+        found = f"{count:,}".join(what.rsplit("{}", 1))
+        raise TooLarge(f"{found}; the limit is {limit:,}.", field, count)

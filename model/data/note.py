@@ -1,0 +1,31 @@
+"""Something that a user should know about their data."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+
+from pydantic import BaseModel, Field
+
+LISTED = 50
+
+
+class Note(BaseModel, frozen=True):
+    kind: str = Field(examples=["gap", "revision", "backlog", "never_switches"])
+    message: str
+    column: str | None = None
+    policies: tuple[str, ...] = ()
+    regions: tuple[str, ...] = Field((), description=f"Those concerned, up to {LISTED}.")
+    dates: tuple[date, ...] = Field((), description=f"Those concerned, up to {LISTED}.")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(items: Sequence[str], total: int | None = None, shown: int = 5) -> str:
+    """The first few of `total` items, and how many more there are."""
+    more = (len(items) if total is None else total) - len(items[:shown])
+    return ", ".join(items[:shown]) + (f" and {more:,} more" if more else "")
+
+
+def first_few(items: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(items))[:LISTED]
