@@ -1,18 +1,15 @@
 """What can be chosen about a world."""
 
 from typing import Literal, Self
-from zlib import crc32
 
-import numpy as np
 from pydantic import Field, model_validator
 
-from model.strict import Strict
+from model.simulators.seeded import Seeded
 
 
-class WorldSpec(Strict):
+class WorldSpec(Seeded):
     """A setting left as `None` is drawn from the seed. Giving one leaves the others as drawn."""
 
-    seed: int = Field(0, ge=0)
     regions: int = Field(50, ge=1, le=5000)
     days: int = Field(300, ge=28, le=2000)
     policies: int = Field(6, ge=2, le=100)
@@ -46,10 +43,6 @@ class WorldSpec(Strict):
     @property
     def step_days(self) -> int:
         return 7 if self.step == "week" else 1
-
-    def stream(self, purpose: str) -> np.random.Generator:
-        """Random numbers for one purpose, unmoved by how many any other purpose uses."""
-        return np.random.default_rng([self.seed, crc32(purpose.encode())])
 
     def setting(self, name: str) -> float:
         """A numeric setting, as given or as drawn."""
