@@ -104,4 +104,4 @@ class Behaviour:
         if truth.interaction:
             both = self._following[:, truth.columns(truth.interaction)].prod(axis=1)
             change += truth.interaction_effect * both
-        return change
+        return np.asarray(change)

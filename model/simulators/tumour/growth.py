@@ -18,7 +18,7 @@ class Growth:
 
     def __init__(self, patients: Patients, noise: np.random.Generator) -> None:
         self._patients, self._noise = patients, noise
-        self.volume = patients.first_volume
+        self.volume: PerRegion = patients.first_volume
         self._concentration = np.zeros_like(self.volume)
         self._degree = np.bincount(patients.flows.destination, minlength=len(self.volume))
 
