@@ -1,0 +1,62 @@
+"""Attributions and recommendations as their authors write them."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import Field
+
+from model.scenarios.limits import MAX_CANDIDATES
+from model.scenarios.request import DistinctNames, Edit, Level, Names, Question
+from model.strict import Strict
+
+
+class AttributionRequest(Question):
+    """Share out what the policies in force did, against a window and regions without them."""
+
+    policies: DistinctNames | None = Field(
+        default=None, description="Default: all that were in force. Others stay as recorded."
+    )
+    regions: Names | None = Field(
+        default=None, description="Where policies are removed and outcomes totalled. Default: all."
+    )
+    start: date | None = Field(default=None, description="Default: twelve weeks up to `end`.")
+    end: date | None = Field(
+        default=None, description="Default: twelve weeks from `start` or, without one, `as_of`."
+    )
+
+
+class Candidate(Strict):
+    """A policy that a plan may run."""
+
+    policy: str
+    cost_per_day: float = Field(
+        default=1, ge=0, le=1e15, description="Of each day that a plan adds in one region."
+    )
+    shortest_days: int = Field(
+        default=1, ge=1, le=3660, description="Once begun, it runs at least so long."
+    )
+    earliest_start: date | None = Field(default=None, description="Default: the window's start.")
+    level: Level | None = Field(default=None, description="A dose. Default: the median one.")
+
+
+class RecommendationRequest(Question):
+    """Search for which policies to add, where and when."""
+
+    outcome: str | None = Field(default=None, description="Default: the model's first.")
+    goal: Literal["decrease", "increase"] = "decrease"
+    candidates: tuple[Candidate, ...] = Field(min_length=1, max_length=MAX_CANDIDATES)
+    budget: float | None = Field(default=None, ge=0, description="Default: no limit.")
+    exclusive: tuple[DistinctNames, ...] = Field(
+        default=(),
+        max_length=100,
+        description="Groups of policies. A plan adds none while another of its group is on there.",
+    )
+    regions: Names | None = Field(default=None, description="Where a plan may act. Default: all.")
+    edits: tuple[Edit, ...] = Field(
+        default=(),
+        max_length=50,
+        description="Free edits that every plan begins with, such as lifting what is in force.",
+    )
+    start: date | None = Field(default=None, description="Default: the day after `as_of`.")
+    end: date | None = Field(default=None, description="Default: twelve weeks from `start`.")
+    plans: int = Field(default=5, ge=1, le=20, description="The most plans to rank.")
