@@ -1,7 +1,7 @@
 """A dataset as canonical tables, and the panel that they come to."""
 
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from hashlib import sha256
 from typing import Literal, cast
@@ -16,6 +16,7 @@ from model.data.note import Note
 from model.data.options import ReadOptions
 from model.data.panel import Flows, Panel
 from model.data.spans import OPEN, Spans
+from model.data.totals import looks_cumulative
 
 PLACE = ("population", "lat", "lon")
 """Numeric columns of `regions` that are not traits."""
@@ -68,6 +69,18 @@ class Dataset:
         return cast(date, self.observations["date"].max())
 
     @property
+    def begins(self) -> date:
+        """The first day observed, which in weekly data is six days before the first date."""
+        return self.first - timedelta(self.step_days - 1)
+
+    @cached_property
+    def running_totals(self) -> tuple[str, ...]:
+        """Columns that look cumulative, and that no option declares one way or the other."""
+        declared = {*self.options.cumulative, *self.options.not_cumulative}
+        undeclared = [column for column in self.columns if column not in declared]
+        return tuple(c for c in undeclared if looks_cumulative(self.observations, c, self.keys))
+
+    @property
     def steps(self) -> int:
         return (self.last - self.first).days // self.step_days + 1
 
@@ -77,10 +90,9 @@ class Dataset:
 
         It covers policies on the observed days only, since on/off columns can tell of no others.
         """
-        begins = pl.lit(self.first) - pl.duration(days=self.step_days - 1)
         spans = self.policies.with_columns(
             pl.col("policy").cast(pl.String),
-            pl.max_horizontal("start", begins).alias("start"),
+            pl.max_horizontal("start", pl.lit(self.begins)).alias("start"),
             pl.min_horizontal("end", pl.lit(self.last)).alias("end"),
         ).filter(pl.col("start") <= pl.col("end"))
         content = sha256()

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
-LISTED = 50
+LISTED = 60
+
+Item = TypeVar("Item")
 
 
 class Note(BaseModel, frozen=True):
@@ -27,5 +30,5 @@ def listing(items: Sequence[str], total: int | None = None, shown: int = 5) -> s
     return ", ".join(items[:shown]) + (f" and {more:,} more" if more else "")
 
 
-def first_few(items: Iterable[str]) -> tuple[str, ...]:
+def first_few(items: Iterable[Item]) -> tuple[Item, ...]:
     return tuple(dict.fromkeys(items))[:LISTED]

@@ -2,20 +2,25 @@
 
 from typing import Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from model.data.names import fold
 from model.strict import Strict
 
 TableName = Literal["observations", "policies", "regions", "flows"]
 TABLES: tuple[TableName, ...] = get_args(TableName)
 
+LASTING = ("columns", "ignore", "cumulative", "not_cumulative", "policy_columns", "week_dated_by")
+"""What the columns mean carries over to later versions. How a file was saved does not."""
+
 
 class ReadOptions(Strict):
-    """How to read a dataset's files. All but `replace` carry over to its later versions."""
+    """How to read a dataset's files."""
 
     columns: dict[str, str] = Field(
         {},
-        description="Headers to read under another name, in every table that has them.",
+        description="Headers to read under another name, in every table that has them. "
+        "Write `regions.state` for one table only.",
         examples=[{"state": "region", "new_cases": "cases"}],
     )
     ignore: tuple[str, ...] = Field((), description="Columns to leave out.")
@@ -43,3 +48,27 @@ class ReadOptions(Strict):
     replace: tuple[TableName, ...] = Field(
         (), description="When appending: tables whose file replaces all that is stored."
     )
+
+    @field_validator("columns")
+    @classmethod
+    def _fold_mapping(cls, columns: dict[str, str]) -> dict[str, str]:
+        return {fold(header): fold(name) for header, name in columns.items()}
+
+    @field_validator("ignore", "cumulative", "not_cumulative", "policy_columns")
+    @classmethod
+    def _fold_names(cls, names: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return names and tuple(map(fold, names))
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str) -> str:
+        try:
+            "a".encode(encoding)
+        except LookupError:
+            raise ValueError(f"No encoding {encoding!r}. Try windows-1252 or utf-16.") from None
+        return encoding
+
+    def after(self, earlier: "ReadOptions") -> "ReadOptions":
+        """These options, with the lasting ones of an earlier version where none is given."""
+        kept = {name: getattr(earlier, name) for name in set(LASTING) - self.model_fields_set}
+        return self.model_copy(update=kept | {"columns": earlier.columns | self.columns})

@@ -1,56 +1,115 @@
-"""From users' files to a dataset."""
+"""From users' files to a dataset, or to its next version."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
 
-from model.data.dataset import PLACE, Dataset
+from model.data import limits
+from model.data.assembly.assemble import Assembly
+from model.data.dataset import Dataset
+from model.data.frames import same_as_before
 from model.data.names import fold
-from model.data.options import TABLES, ReadOptions
+from model.data.options import ReadOptions, TableName
+from model.data.reading.files import open_tables
+from model.data.reading.naming import files_in
+from model.data.reading.rows import typed
+from model.data.reading.table import Table, column_name
+from model.errors import InvalidInput, unknown_name
 
-DEFAULTS = ReadOptions()
+__all__ = ["append", "files_in", "read_dataset", "read_folder"]
+
+_DEFAULTS = ReadOptions()
 
 
-def files_in(folder: Path) -> dict[str, Path]:
-    return {p.name.split(".")[0]: p for p in folder.iterdir() if p.name.split(".")[0] in TABLES}
-
-
-def read_folder(folder: Path, options: ReadOptions = DEFAULTS) -> Dataset:
+def read_folder(folder: Path, options: ReadOptions = _DEFAULTS) -> Dataset:
     return read_dataset(files_in(folder), options)
 
 
-def read_dataset(files: Mapping[str, Path], options: ReadOptions = DEFAULTS) -> Dataset:
-    raw = {name: pl.read_csv(path, infer_schema=False) for name, path in files.items()}
-    keys = [key for key in ("system", "region") if key in raw["observations"].columns]
-    kinds = {key: pl.Enum(sorted(raw["observations"][key].unique(), key=fold)) for key in keys}
-    kinds["policy"] = pl.Enum(sorted(raw["policies"]["policy"].unique(), key=fold))
-    kinds |= {"origin": kinds["region"], "destination": kinds["region"], "name": pl.String}
+def read_dataset(files: Mapping[str, Path], options: ReadOptions = _DEFAULTS) -> Dataset:
+    """`files` has table names for keys, or `workbook` for one with a sheet for each table."""
+    return _read(None, files, options)
 
-    def typed(name: str, leading: list[str]) -> pl.DataFrame:
-        rows = raw.get(name, pl.DataFrame(schema=dict.fromkeys([*leading, "weight"], pl.String)))
-        leading = [column for column in leading if column in rows.columns]
-        return rows.select(
-            pl.col(c).str.to_date("%F")
-            if c in ("date", "start", "end")
-            else pl.col(c).cast(kinds.get(c, pl.Float64))
-            for c in [*leading, *sorted(set(rows.columns) - {*leading, "fips"})]
-        ).sort(leading)
 
-    observations = typed("observations", [*keys, "date"])
-    policies = typed("policies", [*keys, "policy", "start", "end"])
-    if "level" not in policies.columns:
-        policies = policies.with_columns(level=1.0)
-    raw.setdefault("regions", raw["observations"].select(keys).unique())
-    absent = {"name", *PLACE} - set(raw["regions"].columns)
-    raw["regions"] = raw["regions"].with_columns(pl.lit(None, pl.String).alias(c) for c in absent)
-    weekly = (observations["date"].to_physical() % 7).n_unique() == 1
-    return Dataset(
-        observations,
-        policies,
-        typed("regions", [*keys, "name", *PLACE]),
-        typed("flows", [*keys[:-1], "origin", "destination", "date"]),
-        "week" if weekly else "day",
-        observations.select(*keys, "date").clear(),
-        options,
-    )
+def append(
+    previous: Dataset, files: Mapping[str, Path], options: ReadOptions = _DEFAULTS
+) -> Dataset:
+    """The next version: what `files` say is added or revised, and all else is kept."""
+    if not files:
+        raise InvalidInput("There is nothing to add. Send at least one table.", "observations")
+    return _read(previous, files, options.after(previous.options))
+
+
+def _read(previous: Dataset | None, files: Mapping[str, Path], options: ReadOptions) -> Dataset:
+    tables = open_tables(files, options)
+    for name in options.replace if previous else ("observations",):
+        if name not in tables:
+            raise InvalidInput(f"There is no {name} table. Send it as a file or a sheet.", name)
+    earlier = previous.options if previous else _DEFAULTS
+    _require_known_headers(tables, options, earlier)
+    tables = {name: typed(table, options) for name, table in tables.items()}
+    options = _with_known_columns(tables.get("observations"), previous, options)
+    dataset = Assembly(tables, previous, options).dataset()
+    _require_usable(dataset)
+    return dataset
+
+
+def _require_known_headers(
+    tables: Mapping[TableName, Table], options: ReadOptions, earlier: ReadOptions
+) -> None:
+    headers = {fold(header) for table in tables.values() for header in table.header_row if header}
+    qualified = {f"{name}.{fold(h)}" for name, table in tables.items() for h in table.header_row}
+    for option in ("columns", "ignore"):
+        for name in getattr(options, option):
+            if name not in {*headers, *qualified, *getattr(earlier, option)}:
+                raise unknown_name("header", name, headers, option)
+
+
+def _with_known_columns(
+    observations: Table | None, previous: Dataset | None, options: ReadOptions
+) -> ReadOptions:
+    """The options with columns under their mapped names, checked against the observations."""
+    earlier = previous.options if previous else _DEFAULTS
+    known = set(previous.columns if previous else ())
+    if observations:
+        known |= set(observations.cells.select(pl.col(pl.Float64)).columns)
+    for option in ("cumulative", "not_cumulative", "policy_columns"):
+        if given := getattr(options, option):
+            names = tuple(column_name(name, "observations", options) for name in given)
+            for name in set(names) - known - set(getattr(earlier, option) or ()):
+                raise unknown_name("numeric column", name, known, option)
+            options = options.model_copy(update={option: names})
+    if previous and "observations" not in options.replace:
+        switched = set(options.cumulative) ^ set(earlier.cumulative)
+        moved = set(options.policy_columns or ())
+        for name in sorted((switched | moved) & set(previous.columns)):
+            kind = "running totals" if name in earlier.cumulative else "counts"
+            raise InvalidInput(
+                f"{name!r} is stored as {kind}. "
+                "To read it another way, send all observations with the option `replace`.",
+                "cumulative" if name in switched else "policy_columns",
+                name,
+            )
+    return options
+
+
+def _require_usable(dataset: Dataset) -> None:
+    """Check the size of the panel's arrays before any is made."""
+    steps, regions, flows = dataset.steps, dataset.regions.height, dataset.flows
+    grid = f"{regions:,} regions from {dataset.first} to {dataset.last}"
+    columns, policies = len(dataset.columns), len(dataset.policy_names)
+    limits.require_table(steps * regions, columns, f"The panel of {grid}", "observations")
+    cells = steps * dataset.step_days * regions * policies
+    what = f"{policies} policies in {grid} come to {{}} cells"
+    limits.require(cells, limits.MAX_CELLS, what, "policies")
+    if "date" not in flows.columns or flows.is_empty():
+        return
+    pairs = int(flows.select((~same_as_before(flows.columns[:-2])).sum()).item())
+    what = f"Dated flows between {pairs:,} pairs of {grid} come to {{}} cells"
+    limits.require(steps * pairs, limits.MAX_CELLS, what, "flows")
+    if not flows["date"].is_between(dataset.begins, dataset.last).any():
+        raise InvalidInput(
+            f"No flow is dated within the observations, {dataset.first} to {dataset.last}. Correct "
+            "the dates, or give one weight for each pair without a date column.",
+            "flows",
+        )

@@ -1,0 +1,1 @@
+"""From typed rows, and what an earlier version stored, to the canonical tables."""

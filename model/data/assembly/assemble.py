@@ -1,0 +1,189 @@
+"""The order in which a version's tables are put together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from typing import Literal
+
+import polars as pl
+
+from model.data.assembly import observations as series
+from model.data.assembly import on_off, steps
+from model.data.assembly.duplicates import distinct
+from model.data.assembly.places import flows_table, regions_table
+from model.data.assembly.policies import policies_table
+from model.data.assembly.roster import Roster
+from model.data.dataset import Dataset
+from model.data.frames import labels
+from model.data.names import fold
+from model.data.note import Note, first_few, listing
+from model.data.options import ReadOptions, TableName
+from model.data.reading.rows import is_on_off
+from model.data.reading.table import Table
+from model.errors import InvalidInput
+
+
+@dataclass(frozen=True, eq=False)
+class Assembly:
+    """Typed tables, and the version that they add to if there is one."""
+
+    tables: Mapping[TableName, Table]
+    previous: Dataset | None
+    options: ReadOptions
+
+    def dataset(self) -> Dataset:
+        roster, observed = self._roster, self.tables.get("observations")
+        observations, totals = self._observations()
+        policies = self._policies()
+        regions = regions_table(
+            roster, self.tables.get("regions"), self._stored("regions"), observed
+        )
+        flows = flows_table(roster, self.tables.get("flows"), self._stored("flows"))
+
+        final = Roster.of(roster.keys, [observations.select(roster.keys).unique()])
+        notes = [note for table in self.tables.values() for note in table.notes]
+        if final.members.schema != roster.members.schema or not final.members.equals(
+            roster.members
+        ):
+            notes += _unobserved(labels(regions.filter(~final.has(regions))))
+            observations, totals, policies, regions, flows = map(
+                final.keep, (observations, totals, policies, regions, flows)
+            )
+        empty = [cells.name for cells in regions[:, len(roster.keys) + 4 :] if not cells.count()]
+        return Dataset(
+            observations,
+            policies,
+            regions.drop(empty),
+            flows,
+            self._step,
+            totals,
+            self.options,
+            tuple(notes),
+        )
+
+    @cached_property
+    def _roster(self) -> Roster:
+        observed = self.tables.get("observations")
+        keys = ["system", "region"] if observed and "system" in observed.columns else ["region"]
+        if self.previous:
+            keys = self.previous.keys
+            if observed:
+                observed.require(keys)
+        frames = [
+            self.tables[name].cells for name in ("observations", "regions") if name in self.tables
+        ]
+        return Roster.of(keys, frames, self.previous and self.previous.regions)
+
+    def _earlier(self, name: TableName) -> Dataset | None:
+        return None if name in self.options.replace else self.previous
+
+    def _stored(self, name: TableName) -> pl.DataFrame | None:
+        earlier = self._earlier(name)
+        return earlier and self._roster.keep(getattr(earlier, name))
+
+    @cached_property
+    def _rows(self) -> pl.DataFrame:
+        """The new observations, still with their on/off columns, and dated as they were."""
+        table = self.tables["observations"]
+        return distinct(table, self._roster.place(table), [*self._roster.keys, "date"])
+
+    @cached_property
+    def _step(self) -> Literal["day", "week"]:
+        earlier = self._earlier("observations")
+        if earlier:
+            return earlier.step
+        rows = series.without_empty(self._rows)
+        return steps.step_of(self.tables["observations"], rows, self._roster.keys)
+
+    def _by_last_day(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.with_columns(pl.col("date") + self._shift)
+
+    @property
+    def _shift(self) -> timedelta:
+        return timedelta(
+            6 if (self._step, self.options.week_dated_by) == ("week", "first_day") else 0
+        )
+
+    @property
+    def _step_days(self) -> int:
+        return 7 if self._step == "week" else 1
+
+    @cached_property
+    def _policy_columns(self) -> list[str]:
+        table, policies = self.tables.get("observations"), self.tables.get("policies")
+        if not table:
+            return []
+        has_spans = bool(policies and policies.cells.height)
+        return on_off.policy_columns(table, has_spans, self.previous, self.options)
+
+    def _observations(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The counts, and the running totals that some of them come from."""
+        roster, earlier = self._roster, self._earlier("observations")
+        if earlier and "observations" not in self.tables:
+            return roster.keep(earlier.observations), roster.keep(earlier.totals)
+        table, keys = self.tables["observations"], roster.keys
+        reported = series.without_empty(self._by_last_day(self._rows).drop(self._policy_columns))
+        if self._step == "week":
+            steps.require_one_weekday(table, earlier and earlier.last - self._shift)
+        steps.require_one_period(table, earlier)
+        if earlier:
+            steps.require_same_step(table, reported, earlier)
+            stored = roster.keep(series.as_reported(earlier))
+            reported = series.appended(table, stored, reported, keys, self.options)
+        cumulative = sorted(set(self.options.cumulative) & set(reported.columns))
+        totals = series.without_empty(reported.select(*keys, "date", *cumulative))
+        return series.counts_of(table, reported, cumulative, keys, self._step_days), totals
+
+    def _policies(self) -> pl.DataFrame:
+        roster, table = self._roster, self.tables.get("policies")
+        from_columns = []
+        if self._policy_columns:
+            from_columns += self._spans(
+                self.tables["observations"], self._rows, self._policy_columns
+            )
+        if table and is_on_off(table):
+            rows = distinct(table, roster.place(table), [*roster.keys, "date"])
+            from_columns += self._spans(table, rows, rows.select(pl.col(pl.Float64)).columns)
+        elif not (table or from_columns or self.previous):
+            raise InvalidInput(
+                "There are no policies. Add a policies table with the columns region, policy, "
+                "start and end, or a column of 0 and 1 for each policy to the observations.",
+                "policies",
+            )
+        if table and "observations" in self.tables:
+            _refuse_given_twice(table, self.tables["observations"])
+        spans = table if table and not is_on_off(table) else None
+        return policies_table(roster, spans, from_columns, self._stored("policies"))
+
+    def _spans(self, table: Table, rows: pl.DataFrame, columns: list[str]) -> list[pl.DataFrame]:
+        keys, earlier = self._roster.keys, self._earlier("policies")
+        weekly = self._step == "week" and rows["date"].dt.weekday().n_unique() == 1
+        known = set(map(fold, earlier.policy_names if earlier else ()))
+        until = earlier and self._roster.keep(
+            earlier.observations.group_by(keys).agg(until=pl.col("date").max())
+        )
+        rows = self._by_last_day(rows) if weekly else rows
+        return [
+            on_off.spans_of(
+                table, rows, column, keys, 7 if weekly else 1, until if column in known else None
+            )
+            for column in columns
+        ]
+
+
+def _refuse_given_twice(policies: Table, observations: Table) -> None:
+    names = policies.columns if is_on_off(policies) else policies.cells["policy"].unique()
+    measures = observations.cells.select(pl.col(pl.Float64)).columns
+    for name in sorted(set(map(fold, names)) & set(measures)):
+        raise InvalidInput(
+            f"{name!r} is a policy in {policies.source} and a column of {observations.source}. "
+            "Give it once: remove one, or leave the column out with the option `ignore`.",
+            "policies",
+            name,
+        )
+
+
+def _unobserved(regions: list[str]) -> list[Note]:
+    message = f"No observations for {listing(regions)}: left out, with any policies and flows."
+    return [Note(kind="unobserved", message=message, regions=first_few(regions))] if regions else []

@@ -1,0 +1,14 @@
+"""Small things that every table's rows need."""
+
+import polars as pl
+
+
+def same_as_before(keys: list[str]) -> pl.Expr:
+    """Whether a row has the `keys` of the row above it."""
+    return pl.all_horizontal(pl.col(keys) == pl.col(keys).shift()).fill_null(False)
+
+
+def labels(rows: pl.DataFrame) -> list[str]:
+    """Regions as messages name them: `CA`, or `P01/T02` in a cohort."""
+    keys = [pl.col(key).cast(pl.String) for key in ("system", "region") if key in rows.columns]
+    return rows.select(pl.concat_str(keys, separator="/")).to_series().to_list()

@@ -1,0 +1,1 @@
+"""From the bytes of users' files to typed rows, each with its row number for messages."""

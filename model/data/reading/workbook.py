@@ -1,0 +1,93 @@
+"""xlsx workbooks."""
+
+import re
+import zlib
+from io import BytesIO
+from zipfile import BadZipFile, ZipFile
+
+import fastexcel
+import polars as pl
+
+from model.data import limits
+from model.data.names import fold
+from model.data.options import TABLES, ReadOptions, TableName
+from model.data.reading.naming import refuse_near_miss
+from model.data.reading.table import HEADER_WITHIN, Table, header_score, table_of
+from model.errors import InvalidInput
+
+
+def read_workbook(
+    content: bytes, key: str, wanted: set[TableName], source: str, options: ReadOptions
+) -> list[Table]:
+    """The `wanted` tables that have a sheet of their name, and the table `key` on a lone sheet."""
+    try:
+        _require_small(content, key, source)
+        book = fastexcel.read_excel(content)
+        named = {fold(sheet): sheet for sheet in book.sheet_names}
+        sheets = {table: named[table] for table in TABLES if table in named and table in wanted}
+        if key in TABLES and key not in sheets:
+            filled = [s for s in book.sheet_names if _sheet(book, s, "string").height]
+            sheets = {key: filled[0]} if len(filled) == 1 else {}
+        if not sheets:
+            names = repr(key) if key in TABLES else f"after a table ({', '.join(TABLES)})"
+            raise InvalidInput(
+                f"{source} has no sheet named {names}; it has {', '.join(named.values())}. "
+                "Name each sheet after the table that it holds.",
+                key,
+            )
+        for sheet in set(book.sheet_names) - set(sheets.values()):
+            refuse_near_miss(sheet, wanted - set(sheets), f"{source}, sheet {sheet!r}")
+        return [
+            _table(book, sheet, table, f"{source}, sheet {sheet!r}", options)
+            for table, sheet in sheets.items()
+        ]
+    except (BadZipFile, zlib.error, KeyError, RuntimeError, fastexcel.FastExcelError) as error:
+        raise InvalidInput(
+            f"{source} is damaged, or is not an xlsx workbook. Save it again as xlsx or CSV.", key
+        ) from error
+
+
+def _sheet(book: fastexcel.ExcelReader, sheet: str, kind: fastexcel.DType) -> pl.DataFrame:
+    return book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=kind).to_polars()
+
+
+def _table(
+    book: fastexcel.ExcelReader, sheet: str, name: TableName, source: str, options: ReadOptions
+) -> Table:
+    text = _sheet(book, sheet, "string")
+    if text.is_empty():
+        raise InvalidInput(f"{source} is empty. Fill it in or remove it.", name)
+    limits.require_table(text.height, text.width, source, name)
+    # As text, a number is cut to nine decimals.
+    cells = text.select(
+        pl.when(shown.cast(pl.Float64, strict=False) != exact)
+        .then(exact.cast(pl.String))
+        .otherwise(shown)
+        .alias(shown.name)
+        for shown, exact in zip(text, _sheet(book, sheet, "float"), strict=True)
+    )
+    scores = [header_score(row, name, options) for row in cells.head(HEADER_WITHIN).rows()]
+    at = scores.index(max(scores))
+    return table_of(name, source, cells.row(at), cells[at + 1 :], at + 1, options)
+
+
+def _require_small(content: bytes, key: str, source: str) -> None:
+    """A sheet is read as a full rectangle, with a copy of each shared string in each cell."""
+    with ZipFile(BytesIO(content)) as archive:
+        archive.getinfo("xl/workbook.xml")
+        size = sum(member.file_size for member in archive.infolist())
+        limits.require_bytes(size, source, key)
+        parts = {part: archive.read(part) for part in archive.namelist() if part.endswith(".xml")}
+    shared = [len(item) for item in parts.get("xl/sharedStrings.xml", b"").split(b"si>")[1::2]]
+    for xml in parts.values():
+        rows = max(map(int, re.findall(rb"""\sr=["'][A-Z]*(\d{1,9})""", xml)), default=0)
+        letters = set(re.findall(rb"""\sr=["']([A-Z]{1,9})""", xml))
+        cells = rows * max(map(_column_number, letters), default=0)
+        limits.require(cells, limits.MAX_SHEET_CELLS, f"A sheet of {source} spans {{}} cells", key)
+        uses = map(int, re.findall(rb't="s"[^<>]*><v>(\d{1,9})<', xml))
+        size += sum(shared[index] for index in uses if index < len(shared))
+    limits.require_bytes(size, source, key)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**i for i, letter in enumerate(letters[::-1]))
