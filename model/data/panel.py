@@ -9,8 +9,10 @@ import numpy as np
 from jaxtyping import Float
 
 from model.axes import Calendar, Index, Values
+from model.data.names import fold
 from model.data.spans import Spans
 from model.errors import unknown_name
+from model.matching import match
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,8 @@ class Panel:
     traits: Float[np.ndarray, "region trait"]
     """Fixed covariates; NaN where missing."""
     systems: tuple[str, ...] | None = None
+    running_totals: tuple[str, ...] = ()
+    """Columns that look cumulative and were not declared either way."""
 
     @property
     def steps(self) -> int:
@@ -125,20 +129,24 @@ class Panel:
         names = np.array(self.systems or ("",) * len(self.regions))
         return np.concatenate([[0], np.cumsum(names[1:] != names[:-1])])
 
+    def first_systems(self, regions: int) -> "Panel":
+        """The leading systems that hold about so many regions; at least one."""
+        last = self.system_index[min(regions, len(self.regions)) - 1]
+        if last == self.system_index[-1]:
+            return self
+        return self.take(np.flatnonzero(self.system_index <= last))
+
     def system(self, name: str) -> "Panel":
         """One system of a cohort."""
-        members = np.flatnonzero(np.array(self.systems or ()) == name)
-        if not len(members):
-            raise unknown_name("system", name, set(self.systems or ()), "system")
-        return self.take(members)
+        name = match("system", name, dict.fromkeys(self.systems or ()), "system")
+        return self.take(np.flatnonzero(np.array(self.systems) == name))
 
     def with_policies(self, policies: Sequence[str]) -> "Panel":
         """The same panel on a model's policy axis: others are dropped, absent ones never on."""
         if tuple(policies) == self.policies:
             return self
-        position = np.array(
-            [policies.index(name) if name in policies else -1 for name in self.policies], np.int64
-        )
+        axis = {fold(name): position for position, name in enumerate(policies)}
+        position = np.array([axis.get(fold(name), -1) for name in self.policies], np.int64)
         spans = self.spans.take(position[self.spans.policy] >= 0)
         return replace(
             self, policies=tuple(policies), spans=replace(spans, policy=position[spans.policy])

@@ -70,6 +70,7 @@ class PolicyCard(BaseModel):
         description="By outcome: the relative change in the fourth week after switching it on."
     )
     grade: Grade
+    joint_grade: Grade = Field(description="When edited together with all of `entangled_with`.")
     reasons: list[str]
 
 

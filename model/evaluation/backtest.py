@@ -1,0 +1,92 @@
+"""Forecasts of days that a model has not seen, beside repeating the last period."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+
+from model.data.panel import Panel
+from model.evaluation.scores import QUANTILES, at_level, weighted_interval_score
+from model.learning.card import Backtest, HorizonScores, RegionScores, Scores
+from model.methods.base import Method
+from model.series import blocks_of, filled
+
+SCORED_REGIONS = 1_000
+"""Of a larger cohort, the systems that hold about so many regions are scored."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Totals by period after one origin. A period with a missing day has no truth."""
+
+    origin: int
+    quantiles: Float[np.ndarray, "outcome period region quantile"]
+    truth: Float[np.ndarray, "outcome period region"]
+    naive: Float[np.ndarray, "outcome period region"]
+
+
+def trial(method: Method, panel: Panel, origin: int, steps: int) -> Trial:
+    """Forecast from `origin` under the recorded calendar."""
+    panel, period = panel.first_systems(SCORED_REGIONS), method.spec.period
+    end = origin + min(steps, panel.steps - origin) // period * period
+    (rollout,) = method.roll_out(panel.head(origin), [panel.calendar[:end]], origin)
+    totals = blocks_of(rollout.scenario.swapaxes(0, 1), period).sum(1).swapaxes(0, 1)
+    values = panel.series(method.outcomes)
+    truth = blocks_of(values[origin:end], period).sum(1).transpose(2, 0, 1)
+    last = filled(values[:origin], period)[-period:].sum(0).T[:, None]
+    quantiles = np.moveaxis(np.quantile(totals, QUANTILES, axis=-1), 0, -1)
+    return Trial(origin, quantiles, truth, np.broadcast_to(last, truth.shape))
+
+
+def scores(quantiles: np.ndarray, truth: np.ndarray, naive: np.ndarray) -> Scores | None:
+    """Over the cells that have a truth, if any does."""
+    known = np.isfinite(truth)
+    if not known.any():
+        return None
+    quantiles, truth, naive = (x[known].astype(np.float64) for x in (quantiles, truth, naive))
+    missed, naive_missed = at_level(quantiles, 0.5) - truth, naive - truth
+    # A count of zero is inside an interval whose lower bound rounds to it.
+    slack = 0.5 * (truth == truth.round()).all()
+    lower, upper = at_level(quantiles, 0.05) - slack, at_level(quantiles, 0.95) + slack
+    return Scores(
+        mae=np.abs(missed).mean(),
+        rmse=np.sqrt((missed**2).mean()),
+        wis=weighted_interval_score(quantiles, truth).mean(),
+        coverage=((lower <= truth) & (truth <= upper)).mean(),
+        naive_mae=np.abs(naive_missed).mean(),
+        naive_rmse=np.sqrt((naive_missed**2).mean()),
+    )
+
+
+def backtests(method: Method, panel: Panel, trials: Sequence[Trial]) -> list[Backtest]:
+    """By outcome. In a cohort, the regions of one name are scored together."""
+    ahead = np.concatenate([np.arange(t.truth.shape[1]) for t in trials])
+    parts = [
+        np.concatenate([getattr(t, name) for t in trials], axis=1)
+        for name in ("quantiles", "truth", "naive")
+    ]
+    names, period_days = np.array(panel.regions[: parts[0].shape[2]]), method.spec.period_days
+    found = []
+    for outcome, *cells in zip(method.outcomes, *parts, strict=True):
+        if not (overall := scores(*cells)):
+            continue
+        by_horizon = {int(h): scores(*(x[ahead == h] for x in cells)) for h in np.unique(ahead)}
+        by_region = {str(r): scores(*(x[:, names == r] for x in cells)) for r in np.unique(names)}
+        found.append(
+            Backtest(
+                outcome=outcome,
+                origins=[panel.date_of(t.origin - 1) for t in trials],
+                period_days=period_days,
+                overall=overall,
+                by_horizon=[
+                    HorizonScores(days_ahead=(h + 1) * period_days, **s.model_dump())
+                    for h, s in by_horizon.items()
+                    if s
+                ],
+                by_region=[
+                    RegionScores(region=r, **s.model_dump()) for r, s in by_region.items() if s
+                ],
+            )
+        )
+    return found

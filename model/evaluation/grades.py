@@ -1,0 +1,119 @@
+"""The evidence grade of each policy, with its reasons in plain sentences."""
+
+import numpy as np
+
+from model.data.panel import Panel
+from model.evaluation.support import Support, support_of
+from model.learning.card import Grade, Interval, Placebo, PolicyCard
+from model.methods.base import Method
+from model.series import divide
+from model.spec import Spec
+
+FEWEST_SWITCHES = {"weak": 4, "good": 20}
+LEAST_SEPARABILITY = {"weak": 0.05, "good": 0.4}
+_ORDER: tuple[Grade, ...] = ("none", "weak", "good")
+
+
+def _grade(value: float, limits: dict[str, int] | dict[str, float]) -> Grade:
+    return "good" if value >= limits["good"] else "weak" if value >= limits["weak"] else "none"
+
+
+def _lowest(*grades: Grade) -> Grade:
+    return min(grades, key=_ORDER.index)
+
+
+def fourth_week_effects(method: Method, panel: Panel) -> list[dict[str, Interval]]:
+    """Each policy on for four weeks everywhere against off, from the panel's end."""
+    panel = panel.first_systems(100)
+    start, days = panel.steps, panel.steps_in(28)
+    effects = []
+    for policy in range(len(panel.policies)):
+        off, on = panel.held(start + days), panel.held(start + days)
+        doses = panel.calendar[..., policy]
+        off[start:, :, policy] = 0
+        on[start:, :, policy] = doses[doses != 0].mean() if doses.any() else 1
+        without, with_it = (
+            rollout.scenario.sum((1, 2), np.float64)
+            for rollout in method.roll_out(panel, [off, on], start + days - panel.steps_in(7))
+        )
+        bounds = np.quantile(divide(with_it, without, 1) - 1, [0.5, 0.05, 0.95], axis=-1).T
+        effects.append(
+            {
+                outcome: Interval(median=median, lower=lower, upper=upper)
+                for outcome, (median, lower, upper) in zip(method.outcomes, bounds, strict=True)
+            }
+        )
+    return effects
+
+
+def _findings(support: Support, placebo: Placebo, spec: Spec) -> list[tuple[Grade, str]]:
+    """All but separability."""
+    if not support.switches:
+        return [("none", "It never switched on or off in the data, so its effect cannot be seen.")]
+    grade = _grade(support.switches, FEWEST_SWITCHES)
+    times = "once" if support.switches == 1 else f"{support.switches:,} times"
+    where = "one region" if support.regions == 1 else f"{support.regions:,} regions"
+    found = [(grade, f"It switched {'' if grade == 'good' else 'only '}{times}, in {where}.")]
+    if placebo.passed:
+        found.append(("good", "It passed the placebo checks."))
+    elif abs(placebo.lead) > placebo.lead_limit:
+        moving = "rising" if placebo.lead > 0 else "falling"
+        text = (
+            f"It failed a placebo check: {spec.outcomes[0]} were already {moving} before it began"
+        )
+        found.append(("weak", f"{text}, by more than reacting to them explains."))
+    else:
+        text = "It failed a placebo check: other regions' dates also seemed to have an effect."
+        found.append(("weak", text))
+    if spec.method != "cagode":
+        text = f"The intervals of {spec.method} leave out most of what is unknown about an effect."
+        found.append(("weak", text))
+    if spec.quick:
+        found.append(("weak", "The model had only a quick training."))
+    return found
+
+
+def _separation(support: Support) -> tuple[Grade, str]:
+    grade = _grade(support.separability, LEAST_SEPARABILITY)
+    if grade == "good":
+        return (
+            grade,
+            "It mostly switched apart from other policies, so its effect can be told apart.",
+        )
+    company = " and ".join(support.entangled_with) or "other policies, or everywhere at once"
+    if grade == "weak":
+        return grade, f"It often switched together with {company}, which blurs its own effect."
+    return (
+        grade,
+        f"It nearly always switched together with {company}, so its own effect is unknown.",
+    )
+
+
+def policy_cards(method: Method, panel: Panel, placebos: list[Placebo]) -> list[PolicyCard]:
+    spec, cards = method.spec, []
+    supports = support_of(panel, spec.outcomes[0], spec.period)
+    for support, placebo, effect in zip(
+        supports, placebos, fourth_week_effects(method, panel), strict=True
+    ):
+        found = _findings(support, placebo, spec)
+        jointly = _grade(support.joint_separability, LEAST_SEPARABILITY)
+        joint_grade = _lowest(jointly, *(grade for grade, _ in found))
+        if support.switches:
+            found.insert(1, _separation(support))
+        cards.append(
+            PolicyCard(
+                policy=placebo.policy,
+                switches=support.switches,
+                regions=support.regions,
+                separability=support.separability,
+                entangled_with=support.entangled_with,
+                longest_on_days=support.longest_on_days,
+                longest_off_days=support.longest_off_days,
+                direction=spec.directions.get(placebo.policy),
+                effect=effect,
+                grade=_lowest(*(grade for grade, _ in found)),
+                joint_grade=joint_grade,
+                reasons=[text for _, text in sorted(found, key=lambda f: _ORDER.index(f[0]))],
+            )
+        )
+    return cards

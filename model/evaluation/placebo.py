@@ -1,0 +1,83 @@
+"""Refits of the policy response with calendars that cannot have caused anything."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from model.data.panel import Panel
+from model.learning.card import Placebo
+from model.response.fit import normal_scales, searched, solve, surprise_weights
+from model.response.likelihood import Likelihood
+from model.response.records import records_of
+from model.response.response import Response
+from model.spec import Spec
+
+LEAD_PERIODS = 3
+LEAD_LIMITS = (-3.0, 9.0)
+"""Leads outside these standard errors fail. They are lopsided because governments act when
+outcomes rise, which makes a positive lead even where the model is right (docs/accuracy.md)."""
+SHUFFLED_LIMIT = 2.0
+"""The root mean square of shuffled effects, in standard errors, beyond which the check fails."""
+
+
+def _z_scores(white: Tensor, scales: Tensor, count: int) -> np.ndarray:
+    """Of the first `count` coefficients."""
+    fitted, root, _ = solve(white, scales)
+    errors = torch.cholesky_inverse(root).diagonal().sqrt() * scales
+    return (fitted / errors)[:count].numpy()
+
+
+@torch.no_grad()
+def placebos(
+    response: Response, panel: Panel, spec: Spec, shuffles: int, tick: Callable[[], None]
+) -> list[Placebo]:
+    """For a response on the CPU and its daily panel. Lags and noise stay as they were fitted."""
+    lead, policies = response.lead, len(spec.policies)
+    records = records_of(panel, spec.outcomes[0], spec.outcomes[0], spec.period_days)
+    likelihood = Likelihood(searched(records), response.pairs[:0], None)
+    design = likelihood.design(lead)
+    real = design.policy_terms[..., :policies]
+    rest = design.whiten(design.other_terms, design.common, design.target[..., None])
+    scales = normal_scales(np.repeat([0.2, 0.1], [policies, 3]), policies + rest.shape[-1])
+    white = torch.cat([design.whiten(real), rest], -1)
+    weights = surprise_weights(white, solve(white, scales)[0])
+    white, rest = white * weights, rest * weights
+
+    dose, days = likelihood.dose, LEAD_PERIODS * spec.period_days
+    earlier = torch.cat([dose[:, days:], dose[:, -1:].expand(-1, days, -1)], 1)
+    moved = design.whiten(likelihood.growth_terms(earlier, lead.policy_kernels())) * weights
+    leads = [
+        _z_scores(torch.cat([column, white], -1), torch.cat([scales[:1], scales]), 1)[0]
+        for column in moved.split(1, -1)
+    ]
+
+    # Each region keeps its own calendar and is also dealt another's, which should add nothing.
+    rng, shuffled = (
+        np.random.default_rng(spec.seed),
+        np.zeros((shuffles * (len(real) > 2), policies)),
+    )
+    for row in shuffled:
+        tick()
+        order = rng.permutation(len(real))
+        dealt = design.whiten(real[np.roll(order, 1)[np.argsort(order)]]) * weights
+        row[:] = _z_scores(
+            torch.cat([dealt, white], -1), torch.cat([scales[:policies], scales]), policies
+        )
+    noise = np.sqrt((shuffled**2).sum(0) / max(1, len(shuffled)))
+    return [
+        Placebo(
+            policy=policy,
+            estimate=round(estimate, 2),
+            lead=round(leads[k], 2),
+            lead_limit=abs(LEAD_LIMITS[int(leads[k] > 0)]),
+            shuffled=shuffled[:, k].round(2).tolist(),
+            passed=bool(
+                LEAD_LIMITS[0] <= leads[k] <= LEAD_LIMITS[1] and noise[k] <= SHUFFLED_LIMIT
+            ),
+        )
+        for k, (policy, estimate) in enumerate(
+            zip(spec.policies, _z_scores(white, scales, policies).tolist(), strict=True)
+        )
+    ]

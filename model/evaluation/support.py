@@ -1,0 +1,61 @@
+"""What a calendar alone says about how well each policy's effect can be known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from model.data.panel import Panel
+from model.series import ages
+
+ENTANGLED = 0.6
+"""Switches of two policies that correlate this much are too alike to tell apart."""
+
+
+@dataclass(frozen=True)
+class Support:
+    switches: int
+    regions: int
+    separability: float
+    """The share of its switching that neither other policies nor the date account for."""
+    entangled_with: list[str]
+    joint_separability: float
+    """The same when the policies that it is entangled with are left out."""
+    longest_on_days: int
+    longest_off_days: int
+
+
+def _unexplained(gram: np.ndarray, raw: np.ndarray, policy: int, others: np.ndarray) -> float:
+    block, cross = gram[np.ix_(others, others)], gram[others, policy]
+    left = gram[policy, policy] - cross @ np.linalg.solve(block + 1e-6 * np.eye(len(cross)), cross)
+    return round(float(np.clip(left / raw[policy], 0, 1)), 3) if raw[policy] else 0.0
+
+
+def support_of(panel: Panel, lead: str, period: int) -> list[Support]:
+    on = panel.calendar != 0
+    # A switch teaches nothing where the outcome has not appeared yet, or is no longer reported.
+    reported = panel.series([lead]) > 0
+    alive = np.logical_or.accumulate(reported) & np.logical_or.accumulate(reported[::-1])[::-1]
+    switches = (on[1:] != on[:-1]) & alive[1:]
+    # Switches within a period of each other look like one, so changes are taken over a period.
+    change = (on[period:].astype(np.float32) - on[:-period]) * alive[period:]
+    raw = (change**2).sum((0, 1))
+    if len(panel.regions) > 1:
+        change -= change.mean(1, keepdims=True)
+    rows = change.reshape(-1, on.shape[2])
+    gram = (rows.T @ rows).astype(np.float64)
+    scale = np.sqrt(np.maximum(gram.diagonal(), 1e-9))
+    itself = np.eye(len(gram), dtype=bool)
+    alike = (np.abs(gram / scale / scale[:, None]) > ENTANGLED) & ~itself
+    longest_on, longest_off = (((ages(x) + 1) * x).max((0, 1)) * panel.step_days for x in (on, ~on))
+    return [
+        Support(
+            switches=int(switches[..., k].sum()),
+            regions=int(switches[..., k].any(0).sum()),
+            separability=_unexplained(gram, raw, k, np.flatnonzero(~itself[k])),
+            entangled_with=[panel.policies[j] for j in np.flatnonzero(alike[k])],
+            joint_separability=_unexplained(gram, raw, k, np.flatnonzero(~itself[k] & ~alike[k])),
+            longest_on_days=int(longest_on[k]),
+            longest_off_days=int(longest_off[k]),
+        )
+        for k in range(len(gram))
+    ]

@@ -1,0 +1,58 @@
+"""A trained model as a folder: its tensors with their spec, and its card."""
+
+from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+from torch import Tensor
+
+from model.errors import CorruptFile
+from model.learning.card import Card
+from model.learning.run import weights_of
+from model.methods.base import Method
+from model.methods.registry import build
+from model.spec import Spec
+from model.trained import Trained
+
+FORMAT = "1"
+WEIGHTS, CARD = "weights.safetensors", "card.json"
+
+
+def _checksum(tensors: Mapping[str, Tensor]) -> str:
+    digest = sha256()
+    for name in sorted(tensors):
+        digest.update(name.encode() + tensors[name].cpu().numpy().tobytes())
+    return digest.hexdigest()
+
+
+def save(trained: Trained, folder: Path) -> None:
+    method = trained.forecaster
+    assert isinstance(method, Method)
+    folder.mkdir(parents=True, exist_ok=True)
+    spec = method.spec.model_dump_json()
+    weights = weights_of(method, format=FORMAT, spec=spec, checksum=_checksum(method.state_dict()))
+    (folder / WEIGHTS).write_bytes(weights)
+    (folder / CARD).write_text(trained.card.model_dump_json(), "utf-8")
+
+
+def load(folder: Path) -> Trained:
+    """On the GPU when there is one, wherever it was trained."""
+    damaged = "The model's files are damaged. Restore them from a backup, or train again."
+    try:
+        with safe_open(folder / WEIGHTS, "pt") as saved:
+            about = saved.metadata() or {}
+            if about["format"] != FORMAT:
+                raise CorruptFile(
+                    f"The model is in format {about['format']}, and this release reads format "
+                    f"{FORMAT}. Upgrade whatif."
+                )
+            tensors = {name: saved.get_tensor(name) for name in saved.keys()}  # noqa: SIM118
+        method = build(Spec.model_validate_json(about["spec"]))
+        card = Card.model_validate_json((folder / CARD).read_bytes())
+        if tensors.keys() != method.state_dict().keys() or _checksum(tensors) != about["checksum"]:
+            raise CorruptFile(damaged)
+    except (FileNotFoundError, SafetensorError, KeyError, ValueError) as error:
+        raise CorruptFile(damaged) from error
+    method.load_state_dict(tensors)
+    return Trained(method, card)

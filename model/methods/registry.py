@@ -1,0 +1,28 @@
+"""Building a method from its spec."""
+
+import torch
+
+from model.methods.base import Method
+from model.methods.cagode import Responsive
+from model.methods.neural import Neural
+from model.networks.cagode import CagOde
+from model.networks.config import config_of
+from model.networks.z_scale import ZScale
+from model.spec import Spec
+
+
+def _paper(spec: Spec) -> Method:
+    config = config_of(spec)
+    members = [CagOde(spec, config, ZScale(spec)) for _ in range(config.members)]
+    return Neural(spec, members, samples=2 if spec.quick else 4, floor=0.02)
+
+
+_BUILDERS = {"cagode": Responsive, "cagode-paper": _paper}
+
+
+def build(spec: Spec) -> Method:
+    """An untrained method with seeded weights, on the GPU when there is one."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(spec.seed)
+        method = _BUILDERS[spec.method](spec)
+    return method.to("cuda" if torch.cuda.is_available() else "cpu").eval()

@@ -1,0 +1,1 @@
+"""How outcomes respond to policies: the mechanism, its likelihood and its posterior."""

@@ -1,0 +1,133 @@
+"""Smoothing and filling of reported series. Time is the first axis, and NaN is missing."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import numpy as np
+
+from model.data.panel import Flows, Panel
+from model.data.spans import Spans
+
+WEEK = 7
+
+
+def period_of(panel: Panel) -> int:
+    """Steps that are pooled against weekday noise: a week, unless policies switch faster."""
+    switches = np.count_nonzero(np.diff(panel.calendar > 0, axis=0))
+    days_per_span = 2 * np.count_nonzero(panel.calendar) / max(switches, 1)
+    fast = switches > 0 and days_per_span < WEEK
+    return 1 if panel.step_days > 1 or fast else WEEK
+
+
+def by_day(panel: Panel) -> Panel:
+    """A weekly panel with each week's row repeated on its seven days."""
+    days = panel.step_days
+    if days == 1:
+        return panel
+    flows = panel.flows
+    if flows.dated:
+        flows = Flows(flows.origin, flows.destination, flows.weight.repeat(days, axis=0), True)
+    return replace(
+        panel,
+        first=panel.first - timedelta(days=days - 1),
+        step_days=1,
+        values=panel.values.repeat(days, axis=0),
+        spans=Spans.of(panel.calendar.repeat(days, axis=0)),
+        flows=flows,
+    )
+
+
+def divide(top: np.ndarray, bottom: np.ndarray, otherwise: float = np.nan) -> np.ndarray:
+    out = np.full(np.broadcast(top, bottom).shape, otherwise, np.float64)
+    quotient: np.ndarray = np.divide(top, bottom, out=out, where=bottom > 0)
+    return quotient
+
+
+def mean_of(values: np.ndarray, axis: int) -> np.ndarray:
+    """The mean of what is there; NaN where nothing is."""
+    return divide(np.nansum(values, axis, np.float64), np.isfinite(values).sum(axis))
+
+
+def centred_mean(values: np.ndarray, width: int) -> np.ndarray:
+    """The mean over `width` days, from the nearest whole window at either end."""
+    if width == 1 or len(values) < width:
+        return values.astype(np.float64)
+    windows = np.lib.stride_tricks.sliding_window_view(values, width, axis=0)
+    nearest = np.clip(np.arange(len(values)) - width // 2, 0, len(windows) - 1)
+    smooth: np.ndarray = mean_of(windows, -1)[nearest]
+    return smooth
+
+
+def bridged(values: np.ndarray) -> np.ndarray:
+    """Gaps closed by straight lines and the ends held; zero where a series has no value at all."""
+    known = np.isfinite(values)
+    if known.all():
+        return values
+    day = np.arange(len(values)).reshape(-1, *[1] * (values.ndim - 1))
+    before = np.maximum.accumulate(np.where(known, day, -1), axis=0)
+    after = np.minimum.accumulate(np.where(known, day, len(values))[::-1], axis=0)[::-1]
+    before, after = np.where(before < 0, after, before), np.where(after == len(day), before, after)
+    low, high = (
+        np.take_along_axis(values, np.clip(i, 0, len(day) - 1), 0) for i in (before, after)
+    )
+    return np.nan_to_num(low + divide(day - before, after - before, 0) * (high - low))
+
+
+def level_of(values: np.ndarray, period: int) -> np.ndarray:
+    """The level underneath a reported series: smooth, without gaps, never negative."""
+    return bridged(centred_mean(np.where(values < 0, np.nan, values), period))
+
+
+def weekday_factors(values: np.ndarray, period: int, weeks: int | None = None) -> np.ndarray:
+    """Each series' reporting pattern over its last `weeks`, indexed by day modulo `period`."""
+    if period == 1 or len(values) < 2 * period:
+        return np.ones((period, *values.shape[1:]))
+    first = 0 if weeks is None else max(0, len(values) - weeks * period)
+    recent = values[first:]
+    level = level_of(recent, period)
+    weight = np.where(recent >= 0, np.sqrt(level), 0)
+    ratio = np.nan_to_num(np.minimum(divide(recent, level), period))
+    phase = np.arange(first, len(values)) % period
+    top, bottom = (
+        np.stack([part[phase == day].sum(0) for day in range(period)])
+        for part in (weight * ratio, weight)
+    )
+    # A region leans on the pattern of all regions as if that were one more week of its own.
+    pooled = divide(top.sum(1, keepdims=True), bottom.sum(1, keepdims=True), 1)
+    prior = weight.mean(0) + 1e-9
+    factors = (top + prior * pooled) / (bottom + prior)
+    return divide(factors, factors.mean(0), 1)
+
+
+def expected_of(values: np.ndarray, period: int, weeks: int | None = None) -> np.ndarray:
+    """What each day would have reported without noise."""
+    factors = weekday_factors(values, period, weeks)[np.arange(len(values)) % period]
+    expected: np.ndarray = level_of(values, period) * factors
+    return expected
+
+
+def filled(values: np.ndarray, period: int) -> np.ndarray:
+    if np.isfinite(values).all():
+        return values
+    return np.where(np.isfinite(values), values, expected_of(values, period)).astype(np.float32)
+
+
+def blocks_of(values: np.ndarray, period: int) -> np.ndarray:
+    """Whole periods that end on the last day, as [block, day of the block, ...]."""
+    return values[len(values) % period :].reshape(-1, period, *values.shape[1:])
+
+
+def ages(calendar: np.ndarray) -> np.ndarray:
+    """Days since each span in force began; zero where a policy is off."""
+    on = calendar != 0
+    day = np.arange(len(on), dtype=np.int16).reshape(-1, *[1] * (on.ndim - 1))
+    last_off = np.maximum.accumulate(np.where(on, np.int16(-1), day), axis=0)
+    age: np.ndarray = (day - last_off - 1) * on
+    return age
+
+
+def sizes_of(panel: Panel) -> np.ndarray:
+    """Populations, with the median standing in for an unknown one; 1 when none is known."""
+    known = panel.population > 0
+    usual = np.median(panel.population[known]) if known.any() else 1
+    return np.where(known, panel.population, usual).astype(np.float32)

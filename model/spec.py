@@ -1,0 +1,36 @@
+"""What a forecaster was built for. With its tensors, this is all that a checkpoint needs."""
+
+from pydantic import BaseModel, ConfigDict
+
+from model.learning.options import Direction, Method
+
+DRAWS = 128
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    method: Method
+    outcomes: tuple[str, ...]
+    """The first is the lead: under `cagode` the others follow it."""
+    covariates: tuple[str, ...]
+    traits: tuple[str, ...]
+    policies: tuple[str, ...]
+    directions: dict[str, Direction]
+    step_days: int
+    period: int
+    """Steps that are pooled against weekday noise."""
+    quick: bool
+    seed: int
+    draws: int = DRAWS
+    changes: dict[str, bool | int | float] = {}
+    """Departures from the method's configuration, for ablations."""
+
+    @property
+    def period_days(self) -> int:
+        return self.period * self.step_days
+
+    @property
+    def history_steps(self) -> int:
+        """Leading steps that cannot be edited, since the encoder starts from them."""
+        return 2 * self.period if self.period_days > 1 else 1
