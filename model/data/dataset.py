@@ -11,6 +11,7 @@ import orjson
 import polars as pl
 
 from model.axes import Index, Values
+from model.data.frames import names_of
 from model.data.names import fold
 from model.data.note import Note
 from model.data.options import ReadOptions
@@ -54,7 +55,7 @@ class Dataset:
 
     @property
     def policy_names(self) -> list[str]:
-        return cast(pl.Enum, self.policies.schema["policy"]).categories.to_list()
+        return names_of(self.policies["policy"])
 
     @property
     def step_days(self) -> int:
@@ -119,6 +120,7 @@ class Dataset:
             trait_names=tuple(trait_names),
             traits=traits.reshape(len(trait_names), self.regions.height).T,
             systems=tuple(self.regions["system"]) if "system" in self.keys else None,
+            running_totals=self.running_totals,
         )
 
     def _values(self) -> Values:
@@ -171,7 +173,7 @@ class Dataset:
         if "system" not in self.keys:
             return _codes(rows[column])
         known = _codes(self.regions["system"]) << 32 | _codes(self.regions["region"])
-        return np.searchsorted(known, _codes(rows["system"]) << 32 | _codes(rows[column]))
+        return np.asarray(known.searchsorted(_codes(rows["system"]) << 32 | _codes(rows[column])))
 
 
 def _codes(names: pl.Series) -> Index:
@@ -187,4 +189,4 @@ def _canonical_bytes(column: pl.Series) -> bytes:
         return orjson.dumps(column.replace(folded).to_list())
     # Spreadsheets keep 15 digits, and differences of running totals keep fewer.
     numbers = column.to_physical().cast(pl.Float64).round_sig_figs(11).fill_null(np.inf)
-    return (numbers.to_numpy() + 0.0).astype("<f8").tobytes()
+    return np.asarray(numbers.to_numpy() + 0.0, "<f8").tobytes()

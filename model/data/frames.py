@@ -1,11 +1,18 @@
 """Small things that every table's rows need."""
 
+from typing import cast
+
 import polars as pl
 
 
 def same_as_before(keys: list[str]) -> pl.Expr:
     """Whether a row has the `keys` of the row above it."""
     return pl.all_horizontal(pl.col(keys) == pl.col(keys).shift()).fill_null(False)
+
+
+def names_of(enum: pl.Series) -> list[str]:
+    """All the names of an enum, also those that no row has."""
+    return cast(pl.Enum, enum.dtype).categories.to_list()
 
 
 def labels(rows: pl.DataFrame) -> list[str]:

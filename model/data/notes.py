@@ -151,7 +151,7 @@ def _places(panel: Panel, regions: list[str]) -> Iterator[Note]:
         lone = [regions[r] for r in np.flatnonzero(alone)]
         yield _about("no_flows", lone, "No flows to or from {}, so no effect spills over there.")
     if flows.dated and len(without := np.flatnonzero(np.isnan(flows.weight[:, 0]))):
-        dates = [panel.date_of(step) for step in without]
+        dates = [panel.date_of(step) for step in without.tolist()]
         yield Note(
             kind="partial_flows",
             message=f"Flows cover {panel.steps - len(dates):,} of {panel.steps:,} dates. There are "

@@ -73,14 +73,14 @@ class Assembly:
         frames = [
             self.tables[name].cells for name in ("observations", "regions") if name in self.tables
         ]
-        return Roster.of(keys, frames, self.previous and self.previous.regions)
+        return Roster.of(keys, frames, self.previous.regions if self.previous else None)
 
     def _earlier(self, name: TableName) -> Dataset | None:
         return None if name in self.options.replace else self.previous
 
     def _stored(self, name: TableName) -> pl.DataFrame | None:
         earlier = self._earlier(name)
-        return earlier and self._roster.keep(getattr(earlier, name))
+        return self._roster.keep(getattr(earlier, name)) if earlier else None
 
     @cached_property
     def _rows(self) -> pl.DataFrame:
@@ -125,7 +125,7 @@ class Assembly:
         table, keys = self.tables["observations"], roster.keys
         reported = series.without_empty(self._by_last_day(self._rows).drop(self._policy_columns))
         if self._step == "week":
-            steps.require_one_weekday(table, earlier and earlier.last - self._shift)
+            steps.require_one_weekday(table, earlier.last - self._shift if earlier else None)
         steps.require_one_period(table, earlier)
         if earlier:
             steps.require_same_step(table, reported, earlier)
@@ -159,15 +159,13 @@ class Assembly:
     def _spans(self, table: Table, rows: pl.DataFrame, columns: list[str]) -> list[pl.DataFrame]:
         keys, earlier = self._roster.keys, self._earlier("policies")
         weekly = self._step == "week" and rows["date"].dt.weekday().n_unique() == 1
-        known = set(map(fold, earlier.policy_names if earlier else ()))
-        until = earlier and self._roster.keep(
-            earlier.observations.group_by(keys).agg(until=pl.col("date").max())
-        )
+        until = {}
+        if earlier:
+            last = earlier.observations.group_by(keys).agg(until=pl.col("date").max())
+            until = dict.fromkeys(map(fold, earlier.policy_names), self._roster.keep(last))
         rows = self._by_last_day(rows) if weekly else rows
         return [
-            on_off.spans_of(
-                table, rows, column, keys, 7 if weekly else 1, until if column in known else None
-            )
+            on_off.spans_of(table, rows, column, keys, 7 if weekly else 1, until.get(column))
             for column in columns
         ]
 

@@ -8,7 +8,7 @@ import polars as pl
 from model.data import limits
 from model.data.assembly.roster import Roster, encoded, enum_of
 from model.data.assembly.span_rows import END, FOREVER, LEVEL, START, covering, merged, overlaid
-from model.data.frames import labels, same_as_before
+from model.data.frames import labels, names_of, same_as_before
 from model.data.note import counted, first_few, listing
 from model.data.reading.table import ROW, Table
 
@@ -22,15 +22,15 @@ def policies_table(
     """The `stored` spans, revised by the spans in `table` and by those of on/off columns."""
     keys = [*roster.keys, "policy"]
     written = [*from_columns, *([table.cells] if table else [])]
-    known = [] if stored is None else stored["policy"].cat.get_categories().to_list()
+    known = [] if stored is None else names_of(stored["policy"])
     enum = enum_of([rows["policy"] for rows in written], known, upper=False)
     limits.require(len(enum.categories), limits.MAX_POLICIES, "There are {} policies", "policies")
 
     def ready(rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(encoded(rows["policy"], enum), END.fill_null(FOREVER))
 
-    columns = {"policy": enum, "start": pl.Date, "end": pl.Date, "level": pl.Float64}
-    spans = pl.DataFrame(schema=dict(roster.members.schema) | columns)
+    columns = {"policy": enum, "start": pl.Date(), "end": pl.Date(), "level": pl.Float64()}
+    spans = roster.members.clear().hstack(pl.DataFrame(schema=columns))
     if stored is not None:
         spans = ready(stored)
     if table:

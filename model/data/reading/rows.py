@@ -28,8 +28,12 @@ def typed(table: Table, options: ReadOptions) -> Table:
         rows = _series(table, options)
     else:
         rows = _spans(table, options)
-    if unused := [table.headers[column] for column in table.columns if column not in rows.columns]:
-        table.note("unused_columns", f"left out {listing(unused)}: text, codes or not used.")
+    filled = [column for column in table.columns if table.cells[column].count()]
+    if unused := [table.headers[column] for column in filled if column not in rows.columns]:
+        table.note("unused_columns", f"left out {listing(unused)} (text, codes or not needed).")
+    empty = [table.headers[column] for column in table.columns if column not in filled]
+    if empty and table.name == "observations":
+        table.note("unused_columns", f"left out {listing(empty)} (no values).")
     return replace(table, cells=rows)
 
 

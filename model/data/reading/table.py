@@ -81,7 +81,8 @@ class Table:
 
 
 def column_name(header: str, table: TableName, options: ReadOptions) -> str:
-    name = fold(header)
+    # An asterisk marks a footnote, and polars would take a name with a caret for a pattern.
+    name = fold(header.strip("*^ "))
     return _mapped(header, table, options) or _SYNONYMS.get(name, name)
 
 

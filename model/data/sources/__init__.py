@@ -1,0 +1,1 @@
+"""Public datasets, built from their sources."""
