@@ -6,14 +6,14 @@ from typing import Literal
 from pydantic import Field
 
 from model.scenarios.limits import MAX_CANDIDATES
-from model.scenarios.request import DistinctNames, Edit, Level, Names, Question
+from model.scenarios.request import Edit, Level, Names, Question
 from model.strict import Strict
 
 
 class AttributionRequest(Question):
     """Share out what the policies in force did, against a window and regions without them."""
 
-    policies: DistinctNames | None = Field(
+    policies: Names | None = Field(
         default=None, description="Default: all that were in force. Others stay as recorded."
     )
     regions: Names | None = Field(
@@ -46,7 +46,7 @@ class RecommendationRequest(Question):
     goal: Literal["decrease", "increase"] = "decrease"
     candidates: tuple[Candidate, ...] = Field(min_length=1, max_length=MAX_CANDIDATES)
     budget: float | None = Field(default=None, ge=0, description="Default: no limit.")
-    exclusive: tuple[DistinctNames, ...] = Field(
+    exclusive: tuple[Names, ...] = Field(
         default=(),
         max_length=100,
         description="Groups of policies. A plan adds none while another of its group is on there.",

@@ -107,7 +107,7 @@ class Note(BaseModel):
 class Answer(BaseModel):
     id: str
     model: str = Field(description="The exact version.")
-    dataset: str = Field(description="The exact version.")
+    dataset: str | None = Field(description="The exact version.")
     system: str | None
     step: Literal["day", "week"]
     as_of: datetime.date

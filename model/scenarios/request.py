@@ -3,23 +3,12 @@
 from datetime import date
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from model.scenarios.limits import MAX_EDITS, MAX_SHIFT_DAYS
 from model.strict import Strict
 
-
-def _each_once(names: tuple[str, ...]) -> tuple[str, ...]:
-    seen: set[str] = set()
-    for name in names:
-        if name in seen:
-            raise ValueError(f"{name!r} is listed twice. List each once.")
-        seen.add(name)
-    return names
-
-
 Names = Annotated[tuple[str, ...], Field(min_length=1)]
-DistinctNames = Annotated[Names, AfterValidator(_each_once)]
 Days = Annotated[int, Field(ge=-MAX_SHIFT_DAYS, le=MAX_SHIFT_DAYS)]
 Level = Annotated[float, Field(ge=1e-6, le=1e6)]
 KeepLength = Annotated[bool, Field(description="Move a span's end along with its start.")]
@@ -70,7 +59,7 @@ class Reorder(_Edit):
     """The policies' first starts between `start` and `end` are dealt out in the listed order."""
 
     op: Literal["reorder"]
-    policies: DistinctNames = Field(min_length=2)
+    policies: tuple[str, ...] = Field(min_length=2)
     gap_days: int | None = Field(
         default=None,
         ge=0,

@@ -1,0 +1,114 @@
+"""Which candidates the evidence lets a plan use, and what each run of them would do."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from model.decisions.answer import LeftOut
+from model.decisions.rules import Lever, Rules, Run
+from model.decisions.search import Choice, Menu
+from model.forecaster import Forecaster
+from model.scenarios.draws import Paired, interval
+from model.scenarios.evidence import evidence
+from model.scenarios.resolve import Resolved
+
+SURE_ENOUGH = 0.9
+"""The chance of helping that a candidate needs. A search would seize on any lucky estimate."""
+
+
+class Levers:
+    def __init__(self, rules: Rules, forecaster: Forecaster) -> None:
+        self._rules, self._forecaster = rules, forecaster
+        [self._unplanned] = self._draws([rules.unplanned])
+        self.runs: dict[Lever, list[Run]] = {}
+        """A lever's run number n is option n + 1 on the menu."""
+        objections = {policy: self._admit((policy,)) for policy in rules.candidates}
+        for policy in filter(objections.get, objections):
+            if together := self._with_partners(policy):
+                self._admit(together)
+        self.left_out = [
+            LeftOut(policy=rules.record.policies.names[policy], reason=reason)
+            for policy, reason in objections.items()
+            if reason and not any(policy in lever for lever in self.runs)
+        ]
+
+    def _with_partners(self, policy: int) -> Lever:
+        """Policies that always came together may be supported together, though neither alone."""
+        rules = self._rules
+        partners = rules.setting.card.policies[policy].entangled_with
+        lever = tuple(sorted([policy, *rules.record.policies.each(partners, "model")]))
+        allowed = set(lever) <= rules.candidates.keys() and not rules.exclude(lever, lever)
+        return lever if partners and allowed else ()
+
+    def _admit(self, lever: Lever) -> str | None:
+        """Take the lever on, or say why not."""
+        rules = self._rules
+        if not (runs := rules.runs(lever)):
+            return "Its earliest start, shortest duration and exclusions leave it no room."
+        plan = rules.resolve(runs[:1])
+        if not rules.added(plan)[0].any():
+            return "It is already in force wherever a plan could add it."
+        if reasons := unsupported(plan, lever):
+            return " ".join(["The data cannot support an estimate of its effect.", *reasons])
+        [draws] = self._draws([plan])
+        change = (draws - self._unplanned).sum(axis=(0, 1), dtype=np.float64)
+        if (chance := np.mean(rules.sign * change < 0)) < SURE_ENOUGH:
+            return f"The chance that it helps is {chance:.0%}, and a plan needs {SURE_ENOUGH:.0%}."
+        self.runs[lever] = runs
+        return None
+
+    def _draws(self, plans: Sequence[Resolved]) -> Iterator[np.ndarray]:
+        """Of the outcome, by day and region."""
+        calendars = (plan.calendar() for plan in plans)
+        for rollout in self._rules.setting.roll_out(self._forecaster, calendars):
+            yield rollout.scenario[self._rules.outcome]
+
+    def menu(self, done: Callable[[float], None]) -> Menu:
+        """One rollout for each run, in all its regions at once."""
+        rules, unplanned = self._rules, self._unplanned
+        days, regions, _ = unplanned.shape
+        shape = (regions, len(self.runs), 1 + max(map(len, self.runs.values())))
+        ratio, cost = np.ones((*shape, days), np.float32), np.full(shape, np.inf)
+        cost[..., 0] = 0
+        for lever, runs in enumerate(self.runs.values()):
+            plans = [rules.resolve([run]) for run in runs]
+            for option, (plan, draws) in enumerate(zip(plans, self._draws(plans), strict=True), 1):
+                added, price = rules.added(plan)
+                cost[:, lever, option] = np.where(added > 0, price, np.inf)
+                ratio[:, lever, option] += Paired(unplanned, draws - unplanned).relative.mean(-1).T
+                done((lever + option / len(runs)) / len(self.runs))
+        burden = rules.sign * interval(unplanned)[0].T.astype(np.float64)
+        return Menu(burden, ratio, cost, self._clashes(shape[1:]))
+
+    def _clashes(self, shape: tuple[int, int]) -> np.ndarray:
+        clash = np.zeros(shape * 2, bool)
+        for (a, some), (b, others) in product(enumerate(self.runs), repeat=2):
+            if a != b and (self._rules.exclude(some, others) or set(some) & set(others)):
+                pairs = product(enumerate(self.runs[some], 1), enumerate(self.runs[others], 1))
+                for (i, one), (j, other) in pairs:
+                    clash[a, i, b, j] = (
+                        one.steps.start <= other.steps.end and other.steps.start <= one.steps.end
+                    )
+        return clash
+
+    def runs_of(self, choice: Choice, menu: Menu) -> list[Run]:
+        """A choice for one pooled region applies wherever the menu offers it."""
+        chosen = []
+        for lever, runs in enumerate(self.runs.values()):
+            for option in np.setdiff1d(choice[:, lever], [0]):
+                where = (choice[:, lever] == option) & np.isfinite(menu.cost[:, lever, option])
+                run = runs[option - 1]
+                chosen.append(Run(run.lever, run.steps, np.flatnonzero(where)))
+        return chosen
+
+
+def unsupported(plan: Resolved, policies: Sequence[int]) -> list[str]:
+    """Why the data cannot speak for some of these policies in a plan; empty if it can."""
+    names = {plan.record.policies.names[policy] for policy in policies}
+    return [
+        reason
+        for item in evidence(plan)
+        if item.policy in names and item.grade == "none"
+        for reason in item.reasons or [f"The grade of {item.policy} is none."]
+    ]
