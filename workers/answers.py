@@ -1,0 +1,105 @@
+"""Stored answers, and the orders that produce answers to every kind of question."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, select
+
+from model.decisions import attribution, recommendation
+from model.decisions.request import AttributionRequest, RecommendationRequest
+from model.learning.card import Card
+from model.scenarios.request import Scenario
+from model.scenarios.resolve import Resolved, resolve
+from workers.catalog.tables import answers
+from workers.errors import NotFound
+from workers.home import Home
+from workers.jobs.records import Kind, is_id
+from workers.jobs.submit import Order
+from workers.pins import Pin, pin_versions
+
+_BODY = select(answers.c.body).where(answers.c.id == bindparam("id"))
+_ORIGIN = select(answers.c.request, answers.c.trajectories).where(answers.c.id == bindparam("id"))
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """A scenario that is known to be answerable, and the keys of what it comes to."""
+
+    pin: Pin
+    scenario: Scenario
+    resolved: Resolved
+
+    @classmethod
+    def of(cls, home: Home, pin: Pin, card: Card, scenario: Scenario) -> "Inquiry":
+        pinned = pin.apply(scenario)
+        return cls(pin, pinned, resolve(pinned, pin.panel(home), card))
+
+    @property
+    def trajectory_key(self) -> str:
+        """Shared by all edits that come to the same calendar."""
+        return self.pin.key(self.resolved.digest)
+
+    @property
+    def answer_id(self) -> str:
+        """An answer also describes its own edits, so these count too."""
+        return self.pin.key(self.resolved.digest, self.scenario.model_dump_json())
+
+    def order(self, kind: Kind) -> Order:
+        request, shared_as = self.pin.request(self.scenario), f"{kind}:{self.answer_id}"
+        return Order(kind, self.pin.model, request, self.pin.folders, shared_as)
+
+
+def hubverse_key(trajectory_key: str) -> str:
+    return f"{trajectory_key}.hubverse"
+
+
+def stored_answer(home: Home, answer_id: str) -> bytes | None:
+    row = home.catalog.row(_BODY, id=answer_id)
+    return row.body if row else None
+
+
+def get_answer(home: Home, answer_id: str) -> bytes:
+    body: bytes = _find(home, _BODY, answer_id).body
+    return body
+
+
+def inquiry_behind(home: Home, answer_id: str) -> tuple[Inquiry, str]:
+    """An answer's scenario, and the key under which its trajectories were stored."""
+    row = _find(home, _ORIGIN, answer_id)
+    scenario = Scenario.model_validate(row.request)
+    pin, card = pin_versions(home, scenario.model, scenario.dataset)
+    return Inquiry.of(home, pin, card, scenario), row.trajectories
+
+
+def insert_answer(home: Home, db: Connection, inquiry: Inquiry, body: bytes) -> None:
+    values = {
+        "id": inquiry.answer_id,
+        "model": inquiry.pin.model,
+        "dataset": inquiry.pin.dataset,
+        "trajectories": inquiry.trajectory_key,
+        "request": inquiry.scenario.model_dump(mode="json"),
+        "body": body,
+    }
+    db.execute(home.catalog.upsert(answers).on_conflict_do_nothing(), values)
+
+
+def order_decision(home: Home, question: AttributionRequest | RecommendationRequest) -> Order:
+    pin, card = pin_versions(home, question.model, question.dataset)
+    pinned = pin.apply(question)
+    kind: Kind
+    if isinstance(pinned, AttributionRequest):
+        kind = "attribution"
+        attribution.check(pinned, pin.panel(home), card)
+    else:
+        kind = "recommendation"
+        recommendation.check(pinned, pin.panel(home), card)
+    shared_as = pin.key(kind, pinned.model_dump_json())
+    return Order(kind, pin.model, pin.request(pinned), pin.folders, shared_as)
+
+
+def _find(home: Home, query: Any, answer_id: str) -> Row[Any]:
+    if is_id(answer_id) and (row := home.catalog.row(query, id=answer_id)):
+        return row
+    raise NotFound(
+        f"No answer {answer_id!r}. If it was pruned, submit its scenario again.", "id", answer_id
+    )

@@ -1,0 +1,121 @@
+"""Accepting a batch: its scenarios are stored, and dealt out to chunks."""
+
+import json
+from itertools import pairwise
+from typing import Any, Self
+
+from pydantic import BaseModel, Field, SkipValidation, model_validator
+from sqlalchemy import Connection, func, select
+
+from model.errors import InvalidInput
+from model.scenarios.limits import MAX_BATCH
+from model.scenarios.request import Scenario, Sweep
+from model.scenarios.sweep import Swept
+from model.strict import Strict
+from workers.catalog.tables import batch_items, batches, jobs
+from workers.errors import Failure, NotFound, QueueFull
+from workers.home import Home
+from workers.jobs.heartbeat import live_workers
+from workers.jobs.records import UNFINISHED
+from workers.jobs.submit import Order
+from workers.pins import Pin, pin_versions
+
+MAX_MODELS = 100
+MIN_CHUNK = 8
+"""Scenarios. Fewer are not worth a row of their own."""
+CHUNKS = 8
+"""At least, and two for each worker. More would only keep later batches waiting."""
+
+
+class BatchRequest(Strict):
+    """Either `scenarios`, or a `base` and a `sweep`."""
+
+    scenarios: list[SkipValidation[Scenario]] | None = Field(
+        default=None,
+        min_length=1,
+        max_length=MAX_BATCH,
+        description="A bad one is reported in the results, by its index.",
+    )
+    base: Scenario | None = None
+    sweep: Sweep | None = None
+
+    @model_validator(mode="after")
+    def _is_a_list_or_a_sweep(self) -> Self:
+        given = (self.scenarios is not None, self.base is not None, self.sweep is not None)
+        if given not in ((True, False, False), (False, True, True)):
+            raise ValueError("Give either `scenarios`, or both `base` and `sweep`.")
+        return self
+
+
+class Chunk(BaseModel):
+    """A chunk's request: the scenarios from `next` up to `stop` that it has still to run."""
+
+    next: int
+    stop: int
+    pace: int = 2
+    """How many to run in its next turn."""
+    pins: list[Pin]
+    base: Scenario | None = None
+    sweep: Sweep | None = None
+
+
+def order_batch(home: Home, request: BatchRequest) -> Order:
+    items: list[str] = []
+    labels: dict[str, str] = {}
+    if request.base and request.sweep:
+        pin, card = pin_versions(home, request.base.model, request.base.dataset)
+        base = pin.apply(request.base)
+        swept = Swept(base, request.sweep, pin.panel(home), card)
+        labels = {name: kind.__name__ for name, kind in swept.columns.items()}
+        whole = Chunk(next=0, stop=len(swept), pins=[pin], base=base, sweep=request.sweep)
+    else:
+        pins, items = _pin_each(home, request.scenarios or [])
+        whole = Chunk(next=0, stop=len(items), pins=pins)
+    _require_room(home, whole.stop)
+    count = min(-(-whole.stop // MIN_CHUNK), max(CHUNKS, 2 * len(live_workers(home, "rollout"))))
+    bounds = pairwise(whole.stop * i // count for i in range(count + 1))
+    chunks = [whole.model_dump(mode="json") | {"next": a, "stop": b} for a, b in bounds]
+
+    def store(db: Connection, batch: str) -> list[dict[str, Any]]:
+        db.execute(batches.insert().values(id=batch, total=whole.stop, labels=labels))
+        if items:
+            rows = [{"batch": batch, "position": i, "item": item} for i, item in enumerate(items)]
+            db.execute(batch_items.insert(), rows)
+        return chunks
+
+    subject = ", ".join(sorted({pin.model for pin in whole.pins}))
+    uses = [folder for pin in whole.pins for folder in pin.folders]
+    return Order("batch", subject, {}, uses, chunks=store)
+
+
+def _pin_each(home: Home, scenarios: list[Any]) -> tuple[list[Pin], list[str]]:
+    """Each item is a scenario as it came, and the index of its pin or why it has none."""
+    pins: list[Pin] = []
+    found: dict[tuple[str, str | None], int | str] = {}
+    items = []
+    for given in scenarios:
+        fields = given if isinstance(given, dict) else {}
+        dataset = fields.get("dataset")
+        names = str(fields.get("model")), None if dataset is None else str(dataset)
+        if names not in found:
+            if len(found) == MAX_MODELS:
+                message = f"A batch may name at most {MAX_MODELS} models. Split it."
+                raise InvalidInput(message, "scenarios")
+            try:
+                pins.append(pin_versions(home, *names)[0])
+                found[names] = len(pins) - 1
+            except NotFound as error:
+                found[names] = Failure.of(error).detail
+        items.append(json.dumps([given, found[names]], separators=(",", ":")))
+    return pins, items
+
+
+def _require_room(home: Home, count: int) -> None:
+    left = select(func.sum(batches.c.total - batches.c.done))
+    left = left.join_from(jobs, batches, jobs.c.id == batches.c.id).where(UNFINISHED)
+    waiting, limit = home.catalog.rows(left)[0][0] or 0, home.settings.max_queued_scenarios
+    if waiting + count > limit:
+        raise QueueFull(
+            f"{waiting:,} scenarios are waiting, and {count:,} more would pass the limit of "
+            f"{limit:,}. Retry when a batch has ended."
+        )

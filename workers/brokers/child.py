@@ -1,0 +1,61 @@
+"""An embedded worker. It reads job ids from its input, and lives only as long as that is open."""
+
+import os
+import sys
+import threading
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import cast
+
+from workers.jobs.heartbeat import worker_name
+from workers.jobs.records import Pool, Queue
+from workers.jobs.worker import Worker
+from workers.logs import configure_logs
+from workers.settings import Settings
+
+GRACE_SECONDS = 3
+
+
+class _Parent:
+    def __init__(self) -> None:
+        self._pipe = os.dup(1)
+        # Whatever a library prints goes to the log, not to the parent.
+        os.dup2(2, 1)
+
+    def say(self, *words: str) -> None:
+        with suppress(BrokenPipeError):
+            os.write(self._pipe, f"{' '.join(words)}\n".encode())
+
+    def publish(self, job_id: str, queue: Queue) -> None:
+        self.say("publish", job_id, queue)
+
+    def wake(self, job_id: str) -> None:
+        self.say("wake", job_id)
+
+
+def main(pool: Pool) -> None:
+    settings = Settings()
+    configure_logs(settings.log_level)
+    parent = _Parent()
+    job_ids: SimpleQueue[str] = SimpleQueue()
+    stopping, busy = threading.Event(), threading.Lock()
+
+    def watch_parent() -> None:
+        for line in sys.stdin:
+            job_ids.put(line.strip())
+        stopping.set()
+        busy.acquire(timeout=GRACE_SECONDS)
+        os._exit(0)
+
+    threading.Thread(target=watch_parent, daemon=True).start()
+    worker = Worker(settings, pool, parent, stopping)
+    while not stopping.is_set():
+        parent.say("ready", worker_name())
+        job_id = job_ids.get()
+        with busy:
+            worker.run(job_id)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(cast(Pool, sys.argv[1]))

@@ -1,0 +1,154 @@
+"""The embedded mode: workers as child processes, spoken to in lines of text."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from typing import IO, cast
+
+from workers.brokers.broker import Wake
+from workers.jobs.records import QUEUES_OF, Pool, Queue
+from workers.logs import log
+from workers.settings import Settings
+
+Child = subprocess.Popen[str]
+
+
+class EmbeddedBroker:
+    reachable = True
+
+    def __init__(self, settings: Settings, wake: Wake, *, serving: bool) -> None:
+        """Unless `serving`, a pool starts no worker and is not swept until it is given a job."""
+        rollout = _Pool(settings, "rollout", settings.rollout_processes, wake, serving)
+        self._pools = rollout, _Pool(settings, "train", 1, wake, serving)
+        if serving:
+            rollout.start_child()
+
+    def publish(self, job_id: str, queue: Queue) -> None:
+        for pool in self._pools:
+            if queue in pool.messages:
+                pool.put(job_id, queue)
+
+    def depths(self) -> dict[Queue, int]:
+        pools = [pool for pool in self._pools if pool.in_service]
+        return {queue: len(ids) for pool in pools for queue, ids in pool.messages.items()}
+
+    def abandon(self, worker: str) -> None:
+        """A child that has hung would hold its place in the pool for ever."""
+        for pool in self._pools:
+            for child, name in list(pool.children.items()):
+                if name == worker:
+                    child.kill()
+
+    def close(self) -> None:
+        children = [child for pool in self._pools for child in pool.close()]
+        for child in children:
+            try:
+                child.wait(5)
+            except subprocess.TimeoutExpired:
+                child.kill()
+                child.wait()
+
+
+class _Pool:
+    """Queues in order of urgency, and up to `size` children, each fed by a thread."""
+
+    def __init__(self, settings: Settings, name: Pool, size: int, wake: Wake, in_service: bool):
+        self.in_service = in_service
+        self.messages: dict[Queue, deque[str]] = {queue: deque() for queue in QUEUES_OF[name]}
+        self.children: dict[Child, str | None] = {}
+        """With each child's name as a worker, or None while it starts."""
+        self._command = [sys.executable, "-P", "-m", "workers.brokers.child", name]
+        self._environment = os.environ | settings.environment()
+        self._size = size
+        self._wake = wake
+        self._changed = threading.Condition()
+        self._idle = 0
+        self._closed = False
+
+    def put(self, job_id: str, queue: Queue) -> None:
+        with self._changed:
+            self.in_service = True
+            self.messages[queue].append(job_id)
+            self._changed.notify()
+            self._grow()
+
+    def start_child(self) -> None:
+        try:
+            # In a group of its own, a child is spared the terminal's Ctrl-C, and stops in order.
+            child = subprocess.Popen(
+                self._command,
+                env=self._environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+                bufsize=1,
+                process_group=0,
+            )
+        except OSError:
+            log.exception("a worker could not be started")
+            return
+        self.children[child] = None
+        threading.Thread(target=self._feed, args=[child], daemon=True).start()
+
+    def close(self) -> list[Child]:
+        """A child whose input ends hands its job back and exits."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+            for child, name in self.children.items():
+                if name is None:
+                    child.kill()
+                _close_input(child)
+            return list(self.children)
+
+    def _grow(self) -> None:
+        starting = None in self.children.values()
+        short = any(self.messages.values()) and not self._idle and not starting
+        if short and len(self.children) < self._size and not self._closed:
+            self.start_child()
+
+    def _feed(self, child: Child) -> None:
+        message = None
+        with cast(IO[str], child.stdout) as lines, suppress(OSError, ValueError):
+            for line in lines:
+                match line.split():
+                    case ["wake", job_id]:
+                        self._wake(job_id)
+                    case ["publish", job_id, queue]:
+                        self.put(job_id, cast(Queue, queue))
+                    case ["ready", name]:
+                        if message := self._take(child, name):
+                            print(message[0], file=child.stdin)
+        _close_input(child)
+        status = child.wait()
+        if not self._closed:
+            log.warning("a worker died", pid=child.pid, status=status)
+            time.sleep(1)
+        with self._changed:
+            del self.children[child]
+            if message:
+                # It may have died before it claimed the job, and a second message does no harm.
+                self.put(*message)
+            self._grow()
+
+    def _take(self, child: Child, name: str) -> tuple[str, Queue] | None:
+        with self._changed:
+            self.children[child] = name
+            self._idle += 1
+            self._changed.wait_for(lambda: self._closed or any(self.messages.values()))
+            self._idle -= 1
+            if self._closed:
+                return None
+            queue = next(queue for queue, ids in self.messages.items() if ids)
+            job_id = self.messages[queue].popleft()
+            self._grow()
+            return job_id, queue
+
+
+def _close_input(child: Child) -> None:
+    with suppress(OSError):
+        cast(IO[str], child.stdin).close()

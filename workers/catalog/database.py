@@ -1,0 +1,149 @@
+"""Connections to the catalog, on SQLite or PostgreSQL."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+from filelock import FileLock
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Executable,
+    Row,
+    Table,
+    create_engine,
+    event,
+    inspect,
+    make_url,
+    text,
+)
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError
+
+from model.errors import WhatifError
+from workers.catalog.tables import revision
+from workers.settings import Settings
+
+FORMAT = "1"
+"""The newest migration."""
+
+_MIGRATION_LOCK = 0x77686174
+
+
+class Catalog:
+    def __init__(self, settings: Settings, *, durable: bool = True) -> None:
+        """Without `durable`, a power cut may undo the last commits, though never part of one.
+
+        That suits workers alone: whatever they lose is done again from the job's row.
+        """
+        self._home = settings.home
+        if settings.database_url:
+            self.engine = _postgresql(settings.database_url, durable)
+        else:
+            self.engine = _sqlite(settings.home / "catalog.sqlite", durable)
+        self.is_local = self.engine.dialect.name == "sqlite"
+        self._reads = self.engine.execution_options(isolation_level="AUTOCOMMIT")
+
+    def rows(self, query: Executable, **values: Any) -> list[Row[Any]]:
+        with (self.engine if self.is_local else self._reads).connect() as db:
+            return list(db.execute(query, values))
+
+    def row(self, query: Executable, **values: Any) -> Row[Any] | None:
+        return next(iter(self.rows(query, **values)), None)
+
+    def write(self) -> AbstractContextManager[Connection]:
+        return self.engine.begin()
+
+    @contextmanager
+    def change(self) -> Iterator[Connection]:
+        """A transaction on keys, versions or champions, or one that prunes.
+
+        Raising the revision makes such transactions take turns, and tells every API process to
+        forget what it remembers.
+        """
+        with self.write() as db:
+            db.execute(revision.update().values(number=revision.c.number + 1))
+            yield db
+
+    def upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        return sqlite.insert(table) if self.is_local else postgresql.insert(table)
+
+    def migrate(self) -> None:
+        """Bring the tables up to date. Any number of processes may do so at once."""
+        with FileLock(self._home / "catalog.lock"), self.write() as db:
+            if self.is_local:
+                db.exec_driver_sql("PRAGMA journal_mode=WAL")
+            if _format_of(db) == FORMAT:
+                return
+            # SQLite's driver opens no transaction of its own for changes to tables.
+            lock = f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
+            db.exec_driver_sql("BEGIN IMMEDIATE" if self.is_local else lock)
+            _upgrade(db)
+
+
+def _format_of(db: Connection) -> str | None:
+    if not inspect(db).has_table("alembic_version"):
+        return None
+    return db.execute(text("SELECT version_num FROM alembic_version")).scalar()
+
+
+def _upgrade(db: Connection) -> None:
+    # Alembic is slow to import, and most starts have nothing to migrate.
+    from alembic import command, config, util
+
+    options = config.Config(attributes={"connection": db})
+    options.set_main_option("script_location", "workers.catalog:migrations")
+    try:
+        command.upgrade(options, FORMAT)
+    except util.CommandError as error:
+        raise WhatifError(
+            f"The catalog has format {_format_of(db)}, and this whatif knows formats up to "
+            f"{FORMAT}. Upgrade whatif."
+        ) from error
+
+
+def _engine(url: URL, **options: Any) -> Engine:
+    return create_engine(
+        url,
+        json_serializer=lambda value: orjson.dumps(value).decode(),
+        json_deserializer=orjson.loads,
+        hide_parameters=True,
+        pool_timeout=5,
+        pool_use_lifo=True,
+        **options,
+    )
+
+
+def _sqlite(path: Path, durable: bool) -> Engine:
+    url = URL.create("sqlite", database=str(path))
+    engine = _engine(url, connect_args={"timeout": 10}, max_overflow=-1)
+
+    @event.listens_for(engine, "connect")
+    def set_durability(connection: Any, _: Any) -> None:
+        connection.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+
+    return engine
+
+
+def _postgresql(address: str, durable: bool) -> Engine:
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+        raise WhatifError(
+            "WHATIF_DATABASE_URL must look like postgresql://user:password@host/database. "
+            "Leave it unset to use SQLite."
+        )
+    # A process that is paused inside a transaction must not keep its row locks for ever.
+    options = "-c idle_in_transaction_session_timeout=15s"
+    if not durable:
+        options += " -c synchronous_commit=off"
+    return _engine(
+        url.set(drivername="postgresql+psycopg"),
+        connect_args={"connect_timeout": 2, "tcp_user_timeout": 5000, "options": options},
+        pool_pre_ping=True,
+    )

@@ -1,0 +1,59 @@
+"""Names and numbered versions, as datasets and models share them: `us-covid@3`."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+from sqlalchemy import Connection, Row, Table, func, select
+
+from model.errors import suggestion
+from workers.catalog.database import Catalog
+from workers.catalog.tables import champions, models
+from workers.errors import NotFound
+
+_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
+_REF = re.compile(rf"({_NAME})(?:@([0-9]{{1,9}}))?")
+
+
+def _check_name(name: str) -> str:
+    if not re.fullmatch(_NAME, name):
+        raise ValueError(
+            "A name has up to 64 letters, digits, dots, hyphens and underscores, and starts with "
+            "a letter or digit, such as 'us-covid'."
+        )
+    return name
+
+
+Name = Annotated[
+    str, AfterValidator(_check_name), Field(json_schema_extra={"pattern": f"^{_NAME}$"})
+]
+
+
+def ref_of(row: Row[Any]) -> str:
+    return f"{row.name}@{row.version}"
+
+
+def newest_version(db: Connection, table: Table, name: str) -> int:
+    """Zero when there is none. Pruning spares the newest, so no number is used twice."""
+    return db.execute(select(func.max(table.c.version)).where(table.c.name == name)).scalar() or 0
+
+
+def find_version(catalog: Catalog, table: Table, ref: str) -> Row[Any]:
+    """A bare name means a model's champion, or a dataset's newest version."""
+    kind = table.name.removesuffix("s")
+    name = ref.partition("@")[0]
+    if parts := _REF.fullmatch(ref):
+        query = table.select().where(table.c.name == name)
+        if parts[2]:
+            query = query.where(table.c.version == int(parts[2]))
+        elif table is models:
+            champion = select(champions.c.version).where(champions.c.name == name)
+            query = query.where(table.c.version == champion.scalar_subquery())
+        if row := catalog.row(query.order_by(table.c.version.desc()).limit(1)):
+            return row
+    known = catalog.rows(select(table.c.name, table.c.version).order_by(table.c.version))
+    if versions := [ref_of(row) for row in known if row.name == name]:
+        hint = f"Its latest versions are {', '.join(versions[-5:])}."
+    else:
+        hint = suggestion(name, {row.name for row in known})
+    raise NotFound(f"No {kind} {ref!r}. {hint}", kind, ref)

@@ -1,0 +1,123 @@
+"""Stored dataset versions."""
+
+from collections.abc import Mapping
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from cachetools.func import lru_cache
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, Row
+
+from model.data import store
+from model.data.dataset import Dataset
+from model.data.note import Note
+from model.data.notes import notes
+from model.data.options import ReadOptions
+from model.data.read import append
+from workers.catalog.tables import datasets
+from workers.catalog.versions import find_version, newest_version, ref_of
+from workers.home import Home
+
+
+class Findings(BaseModel):
+    """What was found in a dataset's files."""
+
+    step: Literal["day", "week"]
+    digest: str = Field(description="Of the content, however the files were saved.")
+    first: date
+    last: date
+    columns: list[str] = Field(description="The numeric columns of `observations`.")
+    policies: list[str]
+    region_count: int
+    system_count: int = Field(description="0 unless the dataset is a cohort.")
+    notes: list[Note]
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Findings":
+        regions = dataset.regions
+        return cls(
+            step=dataset.step,
+            digest=dataset.digest,
+            first=dataset.first,
+            last=dataset.last,
+            columns=dataset.columns,
+            policies=dataset.policy_names,
+            region_count=regions.height,
+            system_count=regions["system"].n_unique() if "system" in dataset.keys else 0,
+            notes=notes(dataset),
+        )
+
+
+class DatasetVersion(Findings):
+    dataset: str = Field(description="`name@N`.")
+    name: str
+    version: int
+    created: datetime
+
+
+def describe_dataset(row: Row[Any]) -> DatasetVersion:
+    return DatasetVersion(
+        **row.summary, dataset=ref_of(row), name=row.name, version=row.version, created=row.created
+    )
+
+
+def list_datasets(home: Home) -> list[DatasetVersion]:
+    rows = home.catalog.rows(datasets.select().order_by(datasets.c.name, datasets.c.version))
+    return [describe_dataset(row) for row in rows]
+
+
+def find_dataset(home: Home, ref: str) -> Row[Any]:
+    return find_version(home.catalog, datasets, ref)
+
+
+def load_dataset(home: Home, folder: str) -> Dataset:
+    """The same object for as long as it stays in memory, so that work on its panel is kept."""
+    return _load(home.files.datasets / folder)
+
+
+@lru_cache(maxsize=4)
+def _load(folder: Path) -> Dataset:
+    return store.load(folder)
+
+
+def add_dataset(home: Home, name: str, dataset: Dataset) -> DatasetVersion:
+    """Store a whole dataset as the next version of `name`."""
+    with home.files.draft() as draft:
+        findings = write_dataset(dataset, draft)
+        with home.catalog.change() as db:
+            return describe_dataset(insert_dataset(home, db, name, draft, findings))
+
+
+def append_rows(
+    home: Home, name: str, files: Mapping[str, Path], options: ReadOptions
+) -> DatasetVersion:
+    """Store the newest version, with new and revised rows, as the next."""
+    while True:
+        previous = find_dataset(home, name)
+        with home.files.draft() as draft:
+            dataset = append(load_dataset(home, previous.folder), files, options)
+            findings = write_dataset(dataset, draft)
+            with home.catalog.change() as db:
+                # Otherwise another upload came first, and its rows would be lost.
+                if newest_version(db, datasets, name) == previous.version:
+                    return describe_dataset(insert_dataset(home, db, name, draft, findings))
+
+
+def write_dataset(dataset: Dataset, folder: Path) -> Findings:
+    findings = Findings.of(dataset)
+    store.save(dataset, folder)
+    return findings
+
+
+def insert_dataset(
+    home: Home, db: Connection, name: str, draft: Path, findings: Findings
+) -> Row[Any]:
+    insert = datasets.insert().values(
+        name=name,
+        version=newest_version(db, datasets, name) + 1,
+        folder=home.files.keep(draft, home.files.datasets),
+        digest=findings.digest,
+        summary=findings.model_dump(mode="json"),
+    )
+    return db.execute(insert.returning(datasets)).one()

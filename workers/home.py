@@ -1,0 +1,38 @@
+"""All stored state: the catalog and the files."""
+
+import time
+
+from model.errors import WhatifError
+from workers.catalog.database import Catalog
+from workers.errors import CATALOG_ERRORS
+from workers.files import Files
+from workers.logs import log
+from workers.settings import Settings
+
+
+class Home:
+    def __init__(self, settings: Settings, *, durable: bool = True, patience: float = 0) -> None:
+        """Open a home, creating it if need be, and wait `patience` seconds for its database."""
+        self.settings = settings
+        try:
+            self.files = Files(settings.home)
+        except OSError as error:
+            raise WhatifError(
+                f"Cannot use {settings.home}: {error.strerror}. Set WHATIF_HOME to a folder that "
+                "you can write to."
+            ) from error
+        self.catalog = Catalog(settings, durable=durable)
+        deadline = time.monotonic() + patience
+        while True:
+            try:
+                self.catalog.migrate()
+                return
+            except CATALOG_ERRORS as error:
+                reason = str(getattr(error, "orig", error)).partition("\n")[0]
+                if time.monotonic() >= deadline:
+                    raise WhatifError(f"Cannot open the catalog: {reason}") from error
+                log.warning("waiting for the catalog", reason=reason)
+                time.sleep(1)
+
+    def close(self) -> None:
+        self.catalog.engine.dispose()

@@ -1,0 +1,106 @@
+"""A worker's hold on a job. Every write is conditional on the attempt being its own."""
+
+import time
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, func
+
+from model.learning.options import Progress
+from workers.catalog.tables import NOW, jobs
+from workers.errors import Failure
+from workers.home import Home
+from workers.jobs.records import RUNNABLE, Kind, Queue, end_job, ending
+
+MAX_LOSSES = 2000
+
+_CLAIM = (
+    jobs.update()
+    .where(jobs.c.id == bindparam("job"), jobs.c.status == "queued", RUNNABLE)
+    .values(
+        status="running",
+        attempt=jobs.c.attempt + 1,
+        worker=bindparam("by"),
+        lease_until=NOW + bindparam("seconds"),
+        started=func.coalesce(jobs.c.started, NOW),
+    )
+    .returning(jobs)
+)
+_OWN = jobs.update().where(
+    jobs.c.id == bindparam("job"), jobs.c.attempt == bindparam("own"), jobs.c.status == "running"
+)
+_RENEW = _OWN.values(lease_until=NOW + bindparam("seconds"))
+_REQUEUE = _OWN.values(status="queued", queued=NOW)
+_SUCCEED = _OWN.values(ending("succeeded"))
+_FAIL = _OWN.values(ending("failed"))
+
+
+class LeaseLost(Exception):
+    """The job was cancelled, or has been given to another worker."""
+
+
+class Lease:
+    def __init__(self, home: Home, row: Row[Any]) -> None:
+        self.id: str = row.id
+        self.kind: Kind = row.kind
+        self.queue: Queue = row.queue
+        self.parent: str | None = row.parent
+        self.request: dict[str, Any] = row.request
+        self.attempt: int = row.attempt
+        self.crashes: int = row.crashes
+        self.requeued = False
+        self._home = home
+        self._renewed = time.monotonic()
+        self._lost = False
+        self._losses: list[dict[str, Any]] = row.losses
+        self._news: dict[str, Any] = {"progress": row.progress}
+
+    @classmethod
+    def claim(cls, home: Home, job_id: str, worker: str) -> "Lease | None":
+        """None if the job is not waiting, as when its message came twice."""
+        values = {"job": job_id, "by": worker, "seconds": home.settings.lease_seconds}
+        with home.catalog.write() as db:
+            row = db.execute(_CLAIM, values).first()
+        return cls(home, row) if row else None
+
+    @property
+    def age(self) -> float:
+        """Seconds since it was taken or last renewed."""
+        return time.monotonic() - self._renewed
+
+    def report(self, progress: Progress) -> None:
+        """Note progress for the next renewal to store, or stop the work by raising."""
+        if self._lost:
+            raise LeaseLost
+        if progress.loss is not None:
+            loss = {"loss": progress.loss, "validation_loss": progress.validation_loss}
+            self._losses = [*self._losses[1 - MAX_LOSSES :], {"stage": progress.stage, **loss}]
+        fraction = min(1.0, max(self._news["progress"], progress.fraction))
+        self._news = {"progress": fraction, "stage": progress.stage, "losses": self._losses}
+
+    def renew(self) -> None:
+        try:
+            with self._home.catalog.write() as db:
+                self._update(db, _RENEW, seconds=self._home.settings.lease_seconds, **self._news)
+            self._renewed = time.monotonic()
+        except LeaseLost:
+            self._lost = True
+        finally:
+            self._lost |= self.age > self._home.settings.lease_seconds
+
+    def succeed(self, db: Connection, result: dict[str, Any]) -> None:
+        """Raises `LeaseLost`, and so undoes the whole transaction, if the job is not ours."""
+        self._update(db, _SUCCEED, result=result, losses=self._losses)
+
+    def requeue(self, db: Connection, **columns: Any) -> None:
+        """Put the job back at the end of its queue."""
+        self._update(db, _REQUEUE, **columns)
+        self.requeued = True
+
+    def fail(self, db: Connection, failure: Failure) -> None:
+        self._update(db, _FAIL, error=failure.model_dump())
+        if self.parent:
+            end_job(db, self.parent, "failed", failure)
+
+    def _update(self, db: Connection, update: Any, **values: Any) -> None:
+        if not db.execute(update, {"job": self.id, "own": self.attempt, **values}).rowcount:
+            raise LeaseLost

@@ -1,0 +1,129 @@
+"""Jobs as callers see them, and the changes of state that need no lease."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, Row, bindparam, func, select
+
+from model.learning.card import Loss
+from workers.catalog.tables import NOW, jobs
+from workers.errors import Conflict, Failure, NotFound
+from workers.home import Home
+
+Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+Kind = Literal[
+    "scenario", "hubverse", "batch", "attribution", "recommendation", "training", "evaluation"
+]
+Queue = Literal["rollout", "batch", "train"]
+Pool = Literal["rollout", "train"]
+
+QUEUES_OF: dict[Pool, tuple[Queue, ...]] = {"rollout": ("rollout", "batch"), "train": ("train",)}
+"""The queues that each kind of worker takes from, the most urgent first."""
+
+QUEUE_OF: dict[Kind, Queue] = {
+    "scenario": "rollout",
+    "hubverse": "rollout",
+    "batch": "batch",
+    "attribution": "batch",
+    "recommendation": "batch",
+    "training": "train",
+    "evaluation": "train",
+}
+
+UNFINISHED = (jobs.c.status == "queued") | (jobs.c.status == "running")
+_IS_BATCH = (jobs.c.kind == "batch") & jobs.c.parent.is_(None)
+RUNNABLE = ~_IS_BATCH
+"""A batch's own row is never run: its chunks are, as rows that name it as their parent."""
+
+
+class Job(BaseModel):
+    id: str
+    kind: Kind
+    subject: str = Field(description="The model or dataset that it works on.")
+    owner: str | None = Field(description="The id of the key that submitted it.")
+    status: Status
+    progress: float = Field(ge=0, le=1)
+    stage: str | None
+    seconds_left: float | None = Field(description="An estimate from the pace so far.")
+    attempt: int = Field(description="How many times a worker has taken it.")
+    created: datetime
+    started: datetime | None
+    finished: datetime | None
+    losses: list[Loss] = Field([], description="Of a training, as they arrive. Not in lists.")
+    result: dict[str, Any] | None = Field(None, description="Not in lists.")
+    error: Failure | None
+
+    @property
+    def done(self) -> bool:
+        return self.status not in ("queued", "running")
+
+
+_LARGE = ("request", "uses", "losses", "result")
+_BRIEF = select(*(c for c in jobs.c if c.name not in _LARGE), NOW.label("now")).where(
+    jobs.c.parent.is_(None)
+)
+_ONE = _BRIEF.add_columns(jobs.c.losses, jobs.c.result).where(jobs.c.id == bindparam("id"))
+
+
+def is_id(text: str) -> bool:
+    return re.fullmatch(r"[0-9a-f]{1,64}", text) is not None
+
+
+def get_job(home: Home, job_id: str) -> Job:
+    if is_id(job_id) and (row := home.catalog.row(_ONE, id=job_id)):
+        return _job(row)
+    raise NotFound(f"No job {job_id!r}. It may have been pruned.", "id", job_id)
+
+
+def list_jobs(
+    home: Home, kinds: Sequence[Kind], statuses: Sequence[Status], offset: int, limit: int
+) -> list[Job]:
+    query = _BRIEF.order_by(jobs.c.created.desc(), jobs.c.id).offset(offset).limit(limit)
+    if kinds:
+        query = query.where(jobs.c.kind.in_(kinds))
+    if statuses:
+        query = query.where(jobs.c.status.in_(statuses))
+    return [_job(row) for row in home.catalog.rows(query)]
+
+
+def count_unfinished(home: Home) -> dict[tuple[str, str], int]:
+    """By queue and status."""
+    keys = jobs.c.queue, jobs.c.status
+    query = select(*keys, func.count()).where(UNFINISHED, RUNNABLE).group_by(*keys)
+    return {(queue, status): count for queue, status, count in home.catalog.rows(query)}
+
+
+def cancel_job(home: Home, job_id: str) -> Job:
+    """A worker that holds the job stops at its next step, and can commit nothing more."""
+    get_job(home, job_id)
+    with home.catalog.write() as db:
+        end_job(db, job_id, "cancelled")
+    job = get_job(home, job_id)
+    if job.status != "cancelled":
+        raise Conflict(f"Job {job_id} has already {job.status}, so it cannot be cancelled.")
+    return job
+
+
+def ending(status: Status) -> dict[str, Any]:
+    """The columns that change when a job ends."""
+    values = {"status": status, "finished": NOW, "shared_as": None}
+    return values | ({"progress": 1, "stage": None} if status == "succeeded" else {})
+
+
+def end_job(db: Connection, job_id: str, status: Status, error: Failure | None = None) -> None:
+    """End a job and its chunks, unless it has ended."""
+    update = jobs.update().where(UNFINISHED)
+    # Chunks before their batch, the order in which workers lock them.
+    db.execute(update.where(jobs.c.parent == job_id).values(ending("cancelled")))
+    values = ending(status) | {"error": error and error.model_dump()}
+    db.execute(update.where(jobs.c.id == job_id).values(values))
+
+
+def _job(row: Row[Any]) -> Job:
+    left = None
+    if row.status == "running" and row.progress > 0:
+        left = round((row.now - row.started) * (1 - row.progress) / row.progress, 1)
+    return Job(**row._asdict(), seconds_left=left)

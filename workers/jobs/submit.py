@@ -1,0 +1,104 @@
+"""Accepting work. A job's row is committed before anyone is told of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy.exc import IntegrityError
+
+from model.errors import InvalidInput
+from workers.brokers.broker import Broker
+from workers.catalog.tables import NOW, jobs, replays
+from workers.errors import QueueFull
+from workers.files import new_id
+from workers.home import Home
+from workers.jobs.records import QUEUE_OF, UNFINISHED, Kind
+
+
+@dataclass(frozen=True)
+class Order:
+    """A checked request, with every name resolved to a version."""
+
+    kind: Kind
+    subject: str
+    request: dict[str, Any]
+    uses: Sequence[str]
+    """The folders of those versions."""
+    shared_as: str | None = None
+    """Unfinished orders with the same value are one job."""
+    chunks: Callable[[Connection, str], list[dict[str, Any]]] | None = None
+    """Stores a batch under the job's id, and returns the request of each chunk."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    """An idempotency key, and a hash of the request that it came with."""
+
+    key: str
+    fingerprint: str
+
+
+_SHARED = select(jobs.c.id, (NOW - jobs.c.queued).label("age")).where(
+    jobs.c.shared_as == bindparam("shared_as")
+)
+# `coalesce` keeps SQLite on the index of statuses, and off that of parents.
+_WAITING = select(func.count()).where(
+    UNFINISHED, jobs.c.queue == bindparam("queue"), func.coalesce(jobs.c.parent, "") == ""
+)
+_INSERT = jobs.insert()
+
+
+def replayed_job(home: Home, replay: Replay) -> str | None:
+    row = home.catalog.row(replays.select().where(replays.c.key == replay.key))
+    if row and row.fingerprint != replay.fingerprint:
+        raise InvalidInput(
+            "This Idempotency-Key came with a different request before. Use a new key.",
+            "Idempotency-Key",
+        )
+    return row.job if row else None
+
+
+def submit(
+    home: Home, broker: Broker, order: Order, owner: str | None, replay: Replay | None
+) -> str:
+    """Return the job's id. If the broker is away, the sweeper announces the job later."""
+    while True:
+        try:
+            with home.catalog.write() as db:
+                job_id, announced = _join(db, home, order) or _insert(db, home, order, owner)
+                if replay:
+                    db.execute(replays.insert(), {**vars(replay), "job": job_id})
+            break
+        except IntegrityError:
+            # Another request took the key, or began the same work, in the meantime.
+            if replay and (first := replayed_job(home, replay)):
+                return first
+            if not order.shared_as:
+                raise
+    for each in announced:
+        broker.publish(each, QUEUE_OF[order.kind])
+    return job_id
+
+
+def _join(db: Connection, home: Home, order: Order) -> tuple[str, list[str]] | None:
+    if order.shared_as and (job := db.execute(_SHARED, {"shared_as": order.shared_as}).first()):
+        # A job that has waited long may have lost its message with the process that sent it.
+        return job.id, [job.id] if job.age > home.settings.sweep_seconds else []
+    return None
+
+
+def _insert(db: Connection, home: Home, order: Order, owner: str | None) -> tuple[str, list[str]]:
+    queue, limit = QUEUE_OF[order.kind], home.settings.max_queued_jobs
+    if db.execute(_WAITING, {"queue": queue}).scalar_one() >= limit:
+        raise QueueFull(f"The limit of {limit:,} unfinished jobs is reached. Retry when some end.")
+    job_id = new_id()
+    common = {"kind": order.kind, "queue": queue, "subject": order.subject, "owner": owner}
+    own = {"id": job_id, "request": order.request, "uses": order.uses, "shared_as": order.shared_as}
+    db.execute(_INSERT, common | own)
+    if not order.chunks:
+        return job_id, [job_id]
+    chunks = {new_id(): request for request in order.chunks(db, job_id)}
+    rows = [{"id": key, "parent": job_id, "request": chunks[key], "uses": []} for key in chunks]
+    db.execute(_INSERT, [common | row for row in rows])
+    return job_id, list(chunks)

@@ -1,0 +1,77 @@
+"""Finds work that a dead worker or a lost message left behind. Every API process runs one."""
+
+import threading
+from collections.abc import Iterable
+
+from sqlalchemy import func, select
+
+from workers.brokers.broker import Broker
+from workers.catalog.tables import NOW, heartbeats, jobs
+from workers.errors import CATALOG_ERRORS, Failure
+from workers.home import Home
+from workers.jobs.records import RUNNABLE, Queue, end_job
+from workers.logs import log
+
+MAX_PER_SWEEP = 200
+
+
+def keep_sweeping(home: Home, broker: Broker, stop: threading.Event) -> None:
+    while True:
+        try:
+            sweep(home, broker)
+        except CATALOG_ERRORS as error:
+            log.warning("sweep failed", reason=str(error))
+        except Exception:
+            log.exception("sweep failed")
+        if stop.wait(home.settings.sweep_seconds):
+            return
+
+
+def sweep(home: Home, broker: Broker) -> None:
+    depths = broker.depths()
+    for queue, depth in depths.items():
+        _republish(home, broker, queue, depth)
+    _expire(home, broker, depths)
+    long_gone = heartbeats.c.seen < NOW - 3600
+    if home.catalog.row(heartbeats.select().where(long_gone)):
+        with home.catalog.write() as db:
+            db.execute(heartbeats.delete().where(long_gone))
+
+
+def _republish(home: Home, broker: Broker, queue: Queue, depth: int) -> None:
+    """Send as many messages as are missing, so that queues do not grow while workers are away."""
+    overdue = jobs.c.queued < NOW - home.settings.sweep_seconds
+    waiting = select(jobs.c.id).where(
+        jobs.c.status == "queued", jobs.c.queue == queue, RUNNABLE, overdue
+    )
+    count = home.catalog.rows(waiting.with_only_columns(func.count()))[0][0]
+    if count <= depth:
+        return
+    oldest = waiting.order_by(jobs.c.queued).limit(min(count - depth, MAX_PER_SWEEP))
+    ids = [row.id for row in home.catalog.rows(oldest)]
+    log.info("republishing", queue=queue, jobs=len(ids))
+    for job_id in ids:
+        broker.publish(job_id, queue)
+
+
+def _expire(home: Home, broker: Broker, queues: Iterable[Queue]) -> None:
+    expired = (jobs.c.status == "running") & (jobs.c.lease_until < NOW)
+    query = select(jobs.c.id).where(expired, jobs.c.queue.in_(queues)).limit(MAX_PER_SWEEP)
+    for found in home.catalog.rows(query):
+        requeue = jobs.update().where(jobs.c.id == found.id, expired)
+        requeue = requeue.values(status="queued", queued=NOW, crashes=jobs.c.crashes + 1)
+        with home.catalog.write() as db:
+            job = db.execute(requeue.returning(jobs)).first()
+            if job is None:
+                continue
+            log.warning("lease expired", job_id=job.id, worker=job.worker, crashes=job.crashes)
+            # A chunk gets further turns, in which it steps over the scenario at fault.
+            if job.crashes >= home.settings.max_crashes * (2 if job.parent else 1):
+                detail = (
+                    f"The job's worker died {job.crashes} times, so it was given up. The usual "
+                    "cause is too little memory: see the workers' logs."
+                )
+                end_job(db, job.parent or job.id, "failed", Failure(code="crashed", detail=detail))
+                continue
+        broker.abandon(job.worker)
+        broker.publish(job.id, job.queue)

@@ -1,0 +1,102 @@
+"""Stored model versions, and their champions."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import orjson
+from pydantic import Field
+from sqlalchemy import Connection, Row, select
+
+from model.learning.card import Card
+from workers.catalog.tables import champions, models
+from workers.catalog.versions import find_version, newest_version, ref_of
+from workers.errors import NotFound
+from workers.files import digest_of
+from workers.home import Home
+
+
+class ModelVersion(Card):
+    model: str = Field(description="`name@N`.")
+    name: str
+    version: int
+    champion: bool = Field(description="Whether the bare name means this version.")
+    dataset: str = Field(description="The version that it was trained on.")
+    created: datetime
+
+
+def find_model(home: Home, ref: str) -> Row[Any]:
+    return find_version(home.catalog, models, ref)
+
+
+def find_champion(home: Home, name: str) -> Row[Any] | None:
+    try:
+        return find_model(home, name)
+    except NotFound:
+        return None
+
+
+def get_model(home: Home, ref: str) -> ModelVersion:
+    return _describe(home, [find_model(home, ref)])[0]
+
+
+def list_models(home: Home, name: str | None = None) -> list[ModelVersion]:
+    query = models.select().order_by(models.c.name, models.c.version)
+    if name:
+        query = query.where(models.c.name == name)
+    return _describe(home, home.catalog.rows(query))
+
+
+def promote(home: Home, name: str, version: int) -> ModelVersion:
+    ref = f"{name}@{version}"
+    with home.catalog.change() as db:
+        # Looked up while the lock is held, so that it cannot be pruned in between.
+        find_model(home, ref)
+        set_champion(home, db, name, version)
+    return get_model(home, ref)
+
+
+def champion_version(db: Connection, name: str) -> int | None:
+    return db.execute(select(champions.c.version).where(champions.c.name == name)).scalar()
+
+
+def set_champion(home: Home, db: Connection, name: str, version: int) -> None:
+    insert = home.catalog.upsert(champions).values(name=name, version=version)
+    db.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"version": version}))
+
+
+def insert_model(
+    home: Home, db: Connection, name: str, draft: Path, card: Card, dataset: str
+) -> int:
+    """Store a checkpoint as the next version. The first version becomes the champion."""
+    version = newest_version(db, models, name) + 1
+    digest = digest_of(draft)
+    db.execute(
+        models.insert().values(
+            name=name,
+            version=version,
+            folder=home.files.keep(draft, home.files.models),
+            digest=digest,
+            dataset=dataset,
+            card=card.model_dump_json(),
+        )
+    )
+    if version == 1:
+        set_champion(home, db, name, version)
+    return version
+
+
+def _describe(home: Home, rows: list[Row[Any]]) -> list[ModelVersion]:
+    reigning = {(row.name, row.version) for row in home.catalog.rows(champions.select())}
+    return [
+        ModelVersion(
+            **orjson.loads(row.card),
+            model=ref_of(row),
+            name=row.name,
+            version=row.version,
+            champion=(row.name, row.version) in reigning,
+            dataset=row.dataset,
+            created=row.created,
+        )
+        for row in rows
+    ]

@@ -1,0 +1,130 @@
+"""One turn of a batch's chunk: as many scenarios as fit in a moment, then back to the queue."""
+
+import json
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+from pydantic import ValidationError
+from sqlalchemy import select
+
+from model.errors import InvalidInput, WhatifError
+from model.scenarios.request import Scenario
+from model.scenarios.resolve import resolve
+from model.scenarios.sweep import Swept
+from model.scenarios.totals import totals
+from workers.batches.orders import Chunk
+from workers.batches.results import record
+from workers.catalog.tables import batch_items
+from workers.errors import Failure
+from workers.home import Home
+from workers.jobs.worker import Work
+from workers.logs import log
+from workers.pins import Pin
+from workers.tasks.questions import TURN_SECONDS
+from workers.tasks.residents import resident, within_memory
+from workers.validation import explain
+
+MAX_PACE = 4096
+
+Rows = list[dict[str, Any]]
+Item = tuple[Pin, Scenario] | WhatifError
+
+
+def run_chunk(work: Work) -> None:
+    began, lease = time.monotonic(), work.lease
+    batch, chunk = str(lease.parent), Chunk.model_validate(lease.request)
+    # Once a worker has died here, scenarios go one at a time, so that the one at fault is found.
+    indices = range(chunk.next, min(chunk.stop, chunk.next + (1 if lease.crashes else chunk.pace)))
+    items, labels = _items(work.home, batch, chunk, indices)
+    if lease.crashes >= work.home.settings.max_crashes:
+        items = {chunk.next: WhatifError("Its worker died each time that it was run.")}
+    results = _run(work.home, items)
+    lines = {index: _lines(index, labels.get(index, {}), results[index]) for index in indices}
+    failed = sum("error" in rows[0] for rows in results.values())
+
+    fitting = int(len(indices) * TURN_SECONDS / (time.monotonic() - began))
+    rest = {"next": indices.stop, "pace": max(1, min(fitting, 4 * len(indices), MAX_PACE))}
+    with work.home.catalog.write() as db:
+        if indices.stop < chunk.stop:
+            lease.requeue(db, request=lease.request | rest, crashes=min(lease.crashes, 1))
+        else:
+            lease.succeed(db, {})
+        record(db, batch, lines, failed)
+
+
+def _items(
+    home: Home, batch: str, chunk: Chunk, indices: range
+) -> tuple[dict[int, Item], dict[int, Mapping[str, object]]]:
+    if chunk.base and chunk.sweep:
+        pin = chunk.pins[0]
+        swept = Swept(chunk.base, chunk.sweep, pin.panel(home), resident(home, pin).card)
+        return {i: (pin, swept[i]) for i in indices}, {i: swept.labels(i) for i in indices}
+    position = batch_items.c.position
+    query = select(position, batch_items.c.item).where(
+        batch_items.c.batch == batch, position >= indices.start, position < indices.stop
+    )
+    return {row.position: _parse(row.item, chunk.pins) for row in home.catalog.rows(query)}, {}
+
+
+def _parse(item: str, pins: list[Pin]) -> Item:
+    given, found = json.loads(item)
+    try:
+        scenario = Scenario.model_validate(given)
+    except ValidationError as error:
+        return explain(error.errors())
+    if isinstance(found, str):
+        return InvalidInput(found)
+    return pins[found], pins[found].apply(scenario)
+
+
+def _run(home: Home, items: Mapping[int, Item]) -> dict[int, Rows]:
+    results: dict[int, Rows] = {}
+    by_pin: dict[Pin, dict[int, Scenario]] = {}
+    for index, item in items.items():
+        if isinstance(item, WhatifError):
+            results[index] = _error(item)
+        else:
+            by_pin.setdefault(item[0], {})[index] = item[1]
+    for pin, scenarios in by_pin.items():
+        for index, rows in zip(scenarios, _bisect(home, pin, [*scenarios.values()]), strict=True):
+            results[index] = [row | {"model": pin.model} for row in rows]
+    return results
+
+
+def _bisect(home: Home, pin: Pin, scenarios: list[Scenario]) -> list[Rows]:
+    """Halve a group that fails, until it fits in memory or the scenario at fault stands alone."""
+    try:
+        return within_memory(lambda: _totals(home, pin, scenarios))
+    except Exception as error:
+        if len(scenarios) == 1:
+            return [_error(error)]
+    half = len(scenarios) // 2
+    return _bisect(home, pin, scenarios[:half]) + _bisect(home, pin, scenarios[half:])
+
+
+def _totals(home: Home, pin: Pin, scenarios: list[Scenario]) -> list[Rows]:
+    trained, panel = resident(home, pin), pin.panel(home)
+    results: dict[int, Rows] = {}
+    resolved = {}
+    for place, scenario in enumerate(scenarios):
+        try:
+            resolved[place] = resolve(scenario, panel, trained.card)
+        except InvalidInput as error:
+            results[place] = _error(error)
+    for place, rows in zip(resolved, totals([*resolved.values()], trained.forecaster), strict=True):
+        results[place] = _error(rows) if isinstance(rows, Exception) else [*map(dict, rows)]
+    return [results[place] for place in range(len(scenarios))]
+
+
+def _error(error: Exception) -> Rows:
+    failure = Failure.of(error)
+    if failure.code == "internal":
+        log.error("scenario failed", exc_info=error)
+    return [{"error": failure.detail}]
+
+
+def _lines(index: int, labels: Mapping[str, object], rows: Rows) -> bytes:
+    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+    return b"".join(orjson.dumps({"index": index, **labels, **row}, option=options) for row in rows)

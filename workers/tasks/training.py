@@ -1,0 +1,88 @@
+"""The tasks of the training workers."""
+
+import shutil
+from pathlib import Path
+
+from model.errors import CorruptFile
+from model.evaluation.evaluate import evaluate
+from model.learning import checkpoint
+from model.learning.card import Comparison
+from model.learning.train import train
+from model.trained import Trained
+from workers.catalog.versions import ref_of
+from workers.datasets import load_dataset
+from workers.jobs.worker import Work
+from workers.logs import log
+from workers.models import champion_version, find_champion, insert_model, set_champion
+from workers.tasks.residents import load_model, within_memory
+from workers.trainings import EvaluationRequest, TrainingRequest
+
+
+def train_model(work: Work) -> None:
+    home, request = work.home, TrainingRequest.model_validate(work.lease.request["options"])
+    name, resume_dir = str(request.name), home.files.checkpoints / work.lease.id
+    rival, champion = find_champion(home, name), None
+    if rival:
+        try:
+            champion = load_model(home.files.models / rival.folder, rival.digest, ref_of(rival))
+        except CorruptFile:
+            # Training afresh is the way out of a damaged champion, so it must not need one.
+            if request.warm:
+                raise
+    try:
+        trained = _train(work, request, champion, resume_dir)
+    except CorruptFile:
+        log.warning("the checkpoint to resume from is damaged; starting again")
+        shutil.rmtree(resume_dir, ignore_errors=True)
+        trained = _train(work, request, champion, resume_dir)
+
+    with home.files.draft() as draft:
+        checkpoint.save(trained, draft)
+        with home.catalog.change() as db:
+            reigning = champion_version(db, name)
+            version = insert_model(home, db, name, draft, trained.card, request.dataset)
+            compared = rival.version if rival else None
+            promoted, reason = _verdict(trained.card.comparison, compared, reigning)
+            if promoted:
+                set_champion(home, db, name, version)
+            result = {"model": f"{name}@{version}", "dataset": request.dataset}
+            work.lease.succeed(db, result | {"champion": promoted, "reason": reason})
+    shutil.rmtree(resume_dir, ignore_errors=True)
+
+
+def evaluate_training(work: Work) -> None:
+    request = EvaluationRequest.model_validate(work.lease.request["options"])
+    panel = load_dataset(work.home, work.lease.request["folder"]).panel
+    evaluation = within_memory(
+        lambda: evaluate(panel, request.training, request.evaluation, work.report)
+    )
+    work.succeed({"dataset": request.dataset, **evaluation.model_dump(mode="json")})
+
+
+def _train(
+    work: Work, request: TrainingRequest, champion: Trained | None, resume_dir: Path
+) -> Trained:
+    resume_dir.mkdir(exist_ok=True)
+    return within_memory(
+        lambda: train(
+            load_dataset(work.home, work.lease.request["folder"]).panel,
+            request.training,
+            champion=champion,
+            warm=request.warm,
+            report=work.report,
+            resume_dir=resume_dir,
+        )
+    )
+
+
+def _verdict(
+    comparison: Comparison | None, compared: int | None, reigning: int | None
+) -> tuple[bool, str]:
+    """Whether the new version becomes the champion, and why."""
+    if reigning is None:
+        return True, "It is the first version."
+    if reigning != compared:
+        return False, "The champion changed during the training. Promote this version if you wish."
+    if comparison is None:
+        return False, "It could not be compared with the champion. Promote it if you wish."
+    return comparison.no_worse, comparison.reason

@@ -1,0 +1,67 @@
+"""Orders for the training workers."""
+
+from pydantic import Field
+
+from model.errors import InvalidInput
+from model.learning.card import Card
+from model.learning.options import EvaluationOptions, TrainingOptions
+from model.learning.plan import check
+from workers.catalog.versions import Name, ref_of
+from workers.datasets import find_dataset, load_dataset
+from workers.home import Home
+from workers.jobs.records import Kind
+from workers.jobs.submit import Order
+from workers.models import find_champion
+
+
+class _OnDataset(TrainingOptions):
+    dataset: str = Field(description="`name` for its newest version, or `name@N`.")
+
+    @property
+    def training(self) -> TrainingOptions:
+        return TrainingOptions(**self.model_dump(include=set(TrainingOptions.model_fields)))
+
+
+class TrainingRequest(_OnDataset):
+    name: Name | None = Field(default=None, description="The model's. Default: the dataset's.")
+    warm: bool = Field(
+        default=False, description="Start from the champion's weights, and default to its options."
+    )
+
+
+class EvaluationRequest(_OnDataset, EvaluationOptions):
+    """Backtests and placebo checks of models trained with these options. None is stored."""
+
+    @property
+    def evaluation(self) -> EvaluationOptions:
+        return EvaluationOptions(**self.model_dump(include=set(EvaluationOptions.model_fields)))
+
+
+def order_training(home: Home, request: TrainingRequest) -> Order:
+    name = request.name or find_dataset(home, request.dataset).name
+    inherited = _options_of_champion(home, name, request) if request.warm else {}
+    return _order(home, "training", request.model_copy(update=inherited | {"name": name}), name)
+
+
+def order_evaluation(home: Home, request: EvaluationRequest) -> Order:
+    return _order(home, "evaluation", request, None)
+
+
+def _options_of_champion(home: Home, name: str, request: TrainingRequest) -> dict[str, object]:
+    """A warm start continues the champion, so its options stand where none is given."""
+    champion = find_champion(home, name)
+    if champion is None:
+        message = f"No model {name!r} to start from. Train it once without `warm`."
+        raise InvalidInput(message, "warm", True)
+    options = Card.model_validate_json(champion.card).options
+    lasting = {"method", "outcomes", "effort", "directions"} - request.model_fields_set
+    return {field: getattr(options, field) for field in lasting}
+
+
+def _order(home: Home, kind: Kind, request: _OnDataset, subject: str | None) -> Order:
+    row = find_dataset(home, request.dataset)
+    check(load_dataset(home, row.folder).panel, request.training)
+    pinned = request.model_dump(mode="json") | {"dataset": ref_of(row)}
+    return Order(
+        kind, subject or ref_of(row), {"folder": row.folder, "options": pinned}, [row.folder]
+    )

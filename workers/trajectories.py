@@ -1,0 +1,78 @@
+"""Trajectories by key: a file each, with the recent ones in Redis or in this process."""
+
+import threading
+import zlib
+from contextlib import suppress
+from typing import cast
+
+from cachetools import LRUCache
+from redis import RedisError
+
+from workers.brokers.redis import connect
+from workers.home import Home
+from workers.settings import MEGABYTE
+
+CACHE_SECONDS = 3600
+MAX_CACHED_BYTES = 16 * MEGABYTE
+
+
+class TrajectoryStore:
+    def __init__(self, home: Home) -> None:
+        self._files = home.files
+        url = home.settings.redis_url
+        self._cache = _RedisCache(url) if url else _LocalCache(home.settings.cache_mb * MEGABYTE)
+
+    def get(self, key: str) -> bytes | None:
+        """None when they are missing or damaged, and so must be computed again."""
+        if content := _unseal(self._cache.get(key)):
+            return content
+        with suppress(FileNotFoundError):
+            return _unseal((self._files.trajectories / key).read_bytes())
+        return None
+
+    def put(self, key: str, content: bytes) -> None:
+        sealed = _checksum(content) + content
+        self._files.write(self._files.trajectories / key, sealed)
+        if len(sealed) <= MAX_CACHED_BYTES:
+            self._cache.put(key, sealed)
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(4)
+
+
+def _unseal(sealed: bytes | None) -> bytes | None:
+    if sealed and (content := sealed[4:]) and sealed[:4] == _checksum(content):
+        return content
+    return None
+
+
+class _LocalCache:
+    def __init__(self, size: int) -> None:
+        self._items: LRUCache[str, bytes] = LRUCache(size, getsizeof=len)
+        self._lock = threading.Lock()
+
+    def get(self, key: str) -> bytes | None:
+        with self._lock:
+            return self._items.get(key)
+
+    def put(self, key: str, content: bytes) -> None:
+        if len(content) <= self._items.maxsize:
+            with self._lock:
+                self._items[key] = content
+
+
+class _RedisCache:
+    """Every key expires, so that `volatile-lru` can evict trajectories and never a message."""
+
+    def __init__(self, url: str) -> None:
+        self._redis = connect(url)
+
+    def get(self, key: str) -> bytes | None:
+        with suppress(RedisError):
+            return cast(bytes | None, self._redis.get(f"whatif:trajectories:{key}"))
+        return None
+
+    def put(self, key: str, content: bytes) -> None:
+        with suppress(RedisError):
+            self._redis.set(f"whatif:trajectories:{key}", content, ex=CACHE_SECONDS)
