@@ -1,0 +1,85 @@
+"""What is in a dataset, shaped for drawing."""
+
+import datetime
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel, Field
+
+from model.data.dataset import Dataset
+from model.matching import match
+from workers.datasets import DatasetVersion
+
+
+class Region(BaseModel):
+    region: str
+    name: str | None
+    population: float | None
+    lat: float | None
+    lon: float | None
+
+
+class Span(BaseModel):
+    region: str
+    policy: str
+    start: datetime.date
+    end: datetime.date | None = Field(description="Null while it is still in force.")
+    level: float
+
+
+class Contents(DatasetVersion):
+    systems: list[str] = Field(description="Empty unless the dataset is a cohort.")
+    system: str | None = Field(description="The one that `regions` and `spans` belong to.")
+    regions: list[Region]
+    spans: list[Span]
+
+
+class Observed(BaseModel):
+    """Parallel lists, with an item a date."""
+
+    date: list[datetime.date]
+    values: dict[str, list[float | None]] = Field(
+        description="By column: the sum over the regions that reported. Null when none did."
+    )
+    missing: dict[str, list[int]] = Field(description="By column: the regions that did not.")
+
+
+def contents(version: DatasetVersion, dataset: Dataset, system: str | None) -> Contents:
+    system = _system(dataset, system)
+    inside = pl.col("system") == system if system else pl.lit(True)
+    return Contents.model_validate(
+        {
+            **dict(version),
+            "systems": _systems(dataset),
+            "system": system,
+            "regions": dataset.regions.filter(inside).select(*Region.model_fields).to_dicts(),
+            "spans": dataset.policies.filter(inside).select(*Span.model_fields).to_dicts(),
+        }
+    )
+
+
+def observed(dataset: Dataset, system: str | None, regions: Sequence[str]) -> Observed:
+    system = _system(dataset, system)
+    panel = dataset.panel.system(system) if system else dataset.panel
+    chosen = {match("region", typed, panel.regions, "region") for typed in set(regions)}
+    values = panel.values[:, [not chosen or name in chosen for name in panel.regions]]
+    missing = np.isnan(values).sum(axis=1)
+    sums = np.where(missing == values.shape[1], np.nan, np.nansum(values, 1, np.float64))
+    frame = pl.DataFrame(sums, schema=list(panel.columns), orient="row").fill_nan(None)
+    return Observed(
+        date=[panel.date_of(step) for step in range(panel.steps)],
+        values=frame.to_dict(as_series=False),
+        missing=dict(zip(panel.columns, missing.T.tolist(), strict=True)),
+    )
+
+
+def _systems(dataset: Dataset) -> list[str]:
+    if "system" not in dataset.keys:
+        return []
+    return dataset.regions["system"].unique(maintain_order=True).to_list()
+
+
+def _system(dataset: Dataset, typed: str | None) -> str | None:
+    systems = _systems(dataset)
+    return match("system", typed, systems, "system") if typed else next(iter(systems), None)

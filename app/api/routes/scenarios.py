@@ -1,0 +1,144 @@
+"""Asking, and reading answers back."""
+
+from collections.abc import Callable
+from io import BytesIO
+from typing import Annotated
+
+import polars as pl
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from app.api import openapi
+from app.api.downloads import TABLE, table_response
+from app.api.service import Snapshot, TheHome, service_of
+from app.api.telemetry import cache_hits, cache_misses
+from app.api.waiting import json_response, outcome, start_job, submit_order
+from model.scenarios import hubverse
+from model.scenarios.answer import Answer
+from model.scenarios.export import Format, table
+from model.scenarios.request import Scenario
+from model.scenarios.trajectories import Trajectories
+from workers.answers import Inquiry, get_answer, hubverse_key, inquiry_behind, stored_answer
+from workers.errors import NotFound
+from workers.jobs.records import Kind
+
+router = APIRouter(prefix="/v1/scenarios", tags=["Scenarios"])
+
+EXAMPLES = openapi.examples(
+    lift_a_policy={
+        "model": "demo",
+        "edits": [{"op": "remove", "policy": "masks", "start": "2021-05-01"}],
+        "end": "2021-06-11",
+    },
+    act_sooner={
+        "model": "demo",
+        "edits": [{"op": "shift", "policy": "schools_closed", "days": -14, "start": "2021-04-01"}],
+    },
+    swap_two_policies={
+        "model": "demo",
+        "edits": [
+            {"op": "reorder", "policies": ["masks", "schools_closed"], "start": "2021-04-01"}
+        ],
+    },
+    look_ahead={
+        "model": "demo",
+        "edits": [{"op": "add", "policy": "masks", "regions": ["R09"], "start": "2021-09-01"}],
+    },
+)
+
+
+@router.post(
+    "", response_model=Answer, responses=openapi.ACCEPTED, openapi_extra=openapi.STARTS_A_JOB
+)
+async def ask(request: Request, scenario: Annotated[Scenario, EXAMPLES]) -> Response:
+    """The answer or, if it takes over 10 seconds, a job whose `result` is the answer."""
+    home = service_of(request).home
+    snapshot: Snapshot = request.scope["snapshot"]
+
+    def inquire() -> Inquiry:
+        return Inquiry.of(home, *snapshot.pin(scenario.model, scenario.dataset), scenario)
+
+    def find_or_submit() -> bytes | str:
+        inquiry = inquire()
+        stored = stored_answer(home, inquiry.answer_id)
+        return stored or submit_order(request, inquiry.order("scenario"))
+
+    if "idempotency-key" in request.headers:
+        # Only a job can tie a key to its first reply.
+        return await outcome(request, await start_job(request, lambda: inquire().order("scenario")))
+    body = await request.body()
+    if reply := snapshot.replies.get(body):
+        cache_hits.inc()
+        return json_response(reply[1])
+    found = await run_in_threadpool(find_or_submit)
+    (cache_hits if isinstance(found, bytes) else cache_misses).inc()
+    response = json_response(found) if isinstance(found, bytes) else await outcome(request, found)
+    if response.status_code == 200:
+        snapshot.remember(body, bytes(response.body))
+    return response
+
+
+@router.get("/{id}", response_model=Answer)
+def read_answer(home: TheHome, id: str) -> Response:
+    """The same answer, until an operator prunes it. Its `request` is the pinned scenario."""
+    return json_response(get_answer(home, id))
+
+
+@router.get(
+    "/{id}/table",
+    response_class=Response,
+    responses=TABLE | openapi.ACCEPTED,
+    openapi_extra=openapi.WAITS,
+)
+async def read_table(request: Request, home: TheHome, id: str, format: Format = "csv") -> Response:
+    """A row per region, date and outcome."""
+    inquiry, key = await run_in_threadpool(inquiry_behind, home, id)
+
+    def reply(content: bytes) -> Response:
+        frame = table(inquiry.resolved, Trajectories.from_bytes(content))
+        return table_response(frame, format, f"scenario-{id}")
+
+    return await _download(request, inquiry, id, key, "scenario", reply)
+
+
+@router.get(
+    "/{id}/hubverse",
+    response_class=Response,
+    responses=TABLE | openapi.ACCEPTED,
+    openapi_extra=openapi.WAITS,
+)
+async def read_hubverse(
+    request: Request, home: TheHome, id: str, format: Format = "csv"
+) -> Response:
+    """Weekly quantiles as hubverse model output. After a 202, wait for the job and ask again."""
+    inquiry, key = await run_in_threadpool(inquiry_behind, home, id)
+    hubverse.check(inquiry.resolved)
+
+    def reply(content: bytes) -> Response:
+        return table_response(pl.read_parquet(BytesIO(content)), format, f"hubverse-{id}")
+
+    return await _download(request, inquiry, id, hubverse_key(key), "hubverse", reply)
+
+
+async def _download(
+    request: Request,
+    inquiry: Inquiry,
+    answer_id: str,
+    key: str,
+    kind: Kind,
+    reply: Callable[[bytes], Response],
+) -> Response:
+    """Reply from stored numbers, which a job computes first if they are not there."""
+    store = service_of(request).trajectories
+    content = await run_in_threadpool(store.get, key)
+    if content is None and inquiry.answer_id == answer_id:
+        waited = await outcome(request, await start_job(request, lambda: inquiry.order(kind)))
+        if waited.status_code == 202:
+            return waited
+        content = await run_in_threadpool(store.get, key)
+    if content is None:
+        raise NotFound(
+            "These numbers are not stored, and this release would compute others than the "
+            "answer's. Submit its `request` again."
+        )
+    return await run_in_threadpool(reply, content)

@@ -1,0 +1,40 @@
+"""Health, metrics, and who the caller is."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from app.api.access import Caller, caller_of
+from app.api.problems import refusal
+from app.api.service import TheHome, service_of
+from app.api.telemetry import exposition
+
+router = APIRouter(tags=["Status"])
+
+
+@router.get("/healthz")
+async def alive() -> dict[str, str]:
+    return {"status": "alive"}
+
+
+@router.get("/readyz")
+async def ready(request: Request) -> dict[str, str]:
+    """200 when the catalog and the broker answer, with or without a model or a worker."""
+    service = service_of(request)
+    await service.revisions.read()
+    if service.draining:
+        raise refusal("unavailable", "The server is shutting down.")
+    if not service.broker.reachable:
+        raise refusal("unavailable", "Redis is not answering. Jobs are kept until it does.")
+    return {"status": "ready"}
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def metrics(home: TheHome) -> Response:
+    """For Prometheus."""
+    return Response(exposition(home), media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/v1/me")
+async def who_am_i(request: Request) -> Caller:
+    return caller_of(request)

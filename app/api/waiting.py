@@ -1,0 +1,141 @@
+"""Starting a job for a request, and waiting for it as long as the caller prefers."""
+
+import asyncio
+import hashlib
+import json
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import orjson
+from fastapi import Request, Response
+from fastapi.concurrency import run_in_threadpool
+from structlog.contextvars import bind_contextvars
+
+from app.api.access import caller_of
+from app.api.problems import Refusal
+from app.api.service import Service, service_of
+from model.errors import InvalidInput
+from workers.answers import get_answer
+from workers.errors import Conflict
+from workers.home import Home
+from workers.jobs.heartbeat import live_workers
+from workers.jobs.records import Job, get_job
+from workers.jobs.submit import Order, Replay, replayed_job, submit
+
+DEFAULT_WAIT = 10
+MAX_WAIT = 300
+ABSENT_WAIT = 2
+"""Seconds given by default to workers that show no sign of life, in case they are starting."""
+POLL_SECONDS = 0.25
+
+
+def json_response(content: bytes, status: int = 200, **headers: str) -> Response:
+    return Response(content, status, headers, "application/json")
+
+
+def preferred_wait(request: Request) -> float | None:
+    prefer = ",".join(request.headers.getlist("prefer")).lower()
+    if seconds := re.search(r'\bwait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)', prefer):
+        return min(float(seconds[1]), MAX_WAIT)
+    return 0 if "respond-async" in prefer else None
+
+
+async def start_job(request: Request, order: Callable[[], Order]) -> str:
+    """Check and submit an order, unless the request's `Idempotency-Key` names an earlier job."""
+    service, replay = service_of(request), await _replay(request)
+
+    def start() -> str:
+        earlier = replay and replayed_job(service.home, replay)
+        return earlier or submit_order(request, order(), replay)
+
+    job_id = await run_in_threadpool(start)
+    bind_contextvars(job_id=job_id)
+    return job_id
+
+
+def submit_order(request: Request, order: Order, replay: Replay | None = None) -> str:
+    service = service_of(request)
+    return submit(service.home, service.broker, order, caller_of(request).key, replay)
+
+
+async def wait_for(
+    service: Service, job_id: str, seconds: float | None
+) -> tuple[Job, bytes | None]:
+    """The job when it ends or time is up, and its result as JSON if it has one."""
+    began = time.monotonic()
+    with service.watch(job_id) as woken:
+        while True:
+            woken.clear()
+            job, result = await run_in_threadpool(_read, service.home, job_id)
+            waited = time.monotonic() - began
+            left = (DEFAULT_WAIT if seconds is None else seconds) - waited
+            if job.done or left <= 0 or service.draining:
+                return job, result
+            if seconds is None and job.status == "queued" and await _stalled(service, waited):
+                return job, result
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(left, POLL_SECONDS)):
+                    await woken.wait()
+
+
+async def outcome(request: Request, job_id: str) -> Response:
+    """200 and the job's result, its failure, or 202 and the job if it is still to end."""
+    bind_contextvars(job_id=job_id)
+    job, result = await wait_for(service_of(request), job_id, preferred_wait(request))
+    if job.error:
+        raise Refusal(job.error)
+    if job.status == "cancelled":
+        raise Conflict(f"Job {job.id} was cancelled. Submit the request again.")
+    return accepted(job, None) if result is None else json_response(result)
+
+
+async def queued(request: Request, order: Callable[[], Order]) -> Response:
+    job_id = await start_job(request, order)
+    return accepted(*await wait_for(service_of(request), job_id, preferred_wait(request) or 0))
+
+
+def accepted(job: Job, result: bytes | None) -> Response:
+    headers = {"Location": f"/v1/jobs/{job.id}", "Retry-After": "1"}
+    return json_response(job_json(job, result), 202, **headers)
+
+
+def job_json(job: Job, result: bytes | None) -> bytes:
+    fields: dict[str, Any] = job.model_dump(mode="json", exclude={"result"})
+    return orjson.dumps(fields | {"result": result and orjson.Fragment(result)})
+
+
+def _read(home: Home, job_id: str) -> tuple[Job, bytes | None]:
+    job = get_job(home, job_id)
+    if job.result is None:
+        return job, None
+    if job.kind == "scenario":
+        return job, get_answer(home, job.result["id"])
+    return job, orjson.dumps(job.result)
+
+
+async def _stalled(service: Service, waited: float) -> bool:
+    if not service.home.settings.redis_url:
+        return False
+    if not service.broker.reachable:
+        return True
+    return waited > ABSENT_WAIT and not await run_in_threadpool(
+        live_workers, service.home, "rollout"
+    )
+
+
+async def _replay(request: Request) -> Replay | None:
+    key = request.headers.get("idempotency-key")
+    if key is None or request.method != "POST":
+        return None
+    if not 0 < len(key) <= 255:
+        raise InvalidInput("`Idempotency-Key` must have 1 to 255 characters.", "Idempotency-Key")
+    body = await request.json()
+    canonical = await run_in_threadpool(json.dumps, [request.url.path, body], sort_keys=True)
+    return Replay(_hash(f"{caller_of(request).key}:{key}"), _hash(canonical))
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

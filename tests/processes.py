@@ -1,0 +1,122 @@
+"""Real processes for tests: any command, Redis and PostgreSQL. All listen on loopback only."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+
+def until(condition, seconds=90, interval=0.05):
+    """Wait for `condition()` to give something true, and return that."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "The condition never came true."
+        time.sleep(interval)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Process:
+    def __init__(self, command, log, **options):
+        self._log = log
+        with log.open("wb") as output:
+            self.popen = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options
+            )
+        self.pid = self.popen.pid
+
+    @property
+    def output(self):
+        return self._log.read_text(errors="replace")
+
+    def wait_for(self, text):
+        until(lambda: text in self.output or self.popen.poll() is not None)
+        assert text in self.output, self.output
+        return self
+
+    def send(self, number):
+        self.popen.send_signal(number)
+
+    def kill(self):
+        self.popen.kill()
+        self.popen.wait()
+
+    def stop(self, number=signal.SIGTERM):
+        self.send(signal.SIGCONT)
+        self.send(number)
+        try:
+            return self.popen.wait(30)
+        finally:
+            self.kill()
+
+
+class RedisServer:
+    def __init__(self, folder):
+        if not shutil.which("redis-server"):
+            pytest.skip("No redis-server on the PATH.")
+        self._folder, self.port = folder, free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+
+    def start(self):
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command += ["--maxmemory-policy", "volatile-lru"]
+        self.process = Process(command, self._folder / "redis.log", cwd=self._folder)
+        self.process.wait_for("Ready to accept connections")
+        return self
+
+    def client(self):
+        from redis import Redis
+
+        return Redis.from_url(self.url)
+
+
+class PostgresServer:
+    def __init__(self):
+        found = shutil.which("initdb") or max(
+            Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
+        )
+        if not found:
+            pytest.skip("No PostgreSQL: initdb is neither on the PATH nor in /usr/lib/postgresql.")
+        self._bin, self.port = Path(found).resolve().parent, free_port()
+        # PostgreSQL refuses to run as root, and other users cannot enter pytest's folders.
+        self._folder = Path(tempfile.mkdtemp(prefix="whatif-postgres-"))
+        self._options = {"cwd": self._folder}
+        if os.geteuid() == 0:
+            self._options["user"] = "nobody"
+            shutil.chown(self._folder, "nobody")
+        create = [self._bin / "initdb", "-D", "data", "-U", "whatif", "-A", "trust", "-E", "UTF8"]
+        subprocess.run([*create, "--no-sync"], check=True, capture_output=True, **self._options)
+        self._databases = 0
+
+    def start(self):
+        command = [self._bin / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(self.port)]
+        self.process = Process([*command, "-k", "", "-F"], self._folder / "log", **self._options)
+        self.process.wait_for("ready to accept connections")
+        return self
+
+    def stop(self):
+        self.process.stop(signal.SIGINT)
+
+    def remove(self):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+    def new_database(self):
+        """The URL of an empty database."""
+        import psycopg
+
+        self._databases += 1
+        server = f"postgresql://whatif@127.0.0.1:{self.port}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE test{self._databases}")
+        return f"{server}/test{self._databases}"

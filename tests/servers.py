@@ -1,0 +1,165 @@
+"""Fixtures that run whatif for real. A worker is slow to start, so prefer the shared `server`.
+
+The project's modules are imported inside functions, so that tests of the science never load them.
+"""
+
+import json
+import os
+import shutil
+import sys
+from contextlib import ExitStack
+
+import httpx
+import pytest
+
+from tests.processes import PostgresServer, Process, RedisServer, until
+
+SERVE = "import sys; from app.api.serve import serve; serve(sys.argv[1], int(sys.argv[2]))"
+WORK = (
+    "import sys; from workers.brokers.celery import run_worker; "
+    "from workers.settings import Settings; run_worker(Settings(), sys.argv[1])"
+)
+
+
+def lift_masks(start="2021-05-01", **fields):
+    """A scenario for the model `demo`."""
+    edits = [{"op": "remove", "policy": "masks", "start": start}]
+    return {"model": "demo", "edits": edits, "end": "2021-06-11", **fields}
+
+
+def ok(response, status=200):
+    assert response.status_code == status, response.text
+    return response.json()
+
+
+class Deployment:
+    """One home, and the processes that run on it. Keywords are settings, such as `redis_url`."""
+
+    def __init__(self, folder, template=None, **settings):
+        from workers.settings import Settings
+
+        self.folder, self._processes = folder, []
+        self.settings = Settings(
+            **{"home": folder / "home", "redis_url": None, "database_url": None}
+            | {"rollout_processes": 1}
+            | settings
+        )
+        if template:
+            shutil.copytree(template, self.settings.home, dirs_exist_ok=True)
+        self.environment = os.environ | self.settings.environment()
+        self.client = httpx.Client(timeout=150, trust_env=False)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.client.close()
+        for process in reversed(self._processes):
+            process.stop()
+
+    def spawn(self, *command):
+        log = self.folder / f"process-{len(self._processes)}.log"
+        self._processes.append(Process(command, log, env=self.environment, cwd=self.folder))
+        return self._processes[-1]
+
+    def start_api(self):
+        self.api = self.spawn(sys.executable, "-c", SERVE, "127.0.0.1", "0").wait_for('"serving"')
+        line = next(line for line in self.api.output.splitlines() if '"serving"' in line)
+        self.client.base_url = self.url = json.loads(line)["address"]
+        return self
+
+    def start_worker(self, queue):
+        return self.spawn(sys.executable, "-c", WORK, queue)
+
+    def open_home(self):
+        from workers.home import Home
+
+        return Home(self.settings)
+
+    def upload(self, name, folder, **options):
+        with ExitStack() as stack:
+            files = {
+                path.name.split(".")[0]: stack.enter_context(path.open("rb"))
+                for path in folder.iterdir()
+                if path.name.split(".")[0] in ("observations", "policies", "regions", "flows")
+            }
+            reply = self.client.post("/v1/datasets", data={"name": name, **options}, files=files)
+        return ok(reply, 201)
+
+    def post(self, path, body, wait=120, **headers):
+        return self.client.post(path, json=body, headers={"Prefer": f"wait={wait}", **headers})
+
+    def ask(self, scenario):
+        return ok(self.post("/v1/scenarios", scenario))
+
+    def submit(self, path, body):
+        """The id of a job, without waiting for it."""
+        return ok(self.post(path, body, wait=0), 202)["id"]
+
+    def job(self, job_id):
+        return ok(self.client.get(f"/v1/jobs/{job_id}"))
+
+    def job_when(self, job_id, condition):
+        return until(lambda: condition(job := self.job(job_id)) and job)
+
+    def finish(self, job_id, status="succeeded"):
+        job = ok(self.client.get(f"/v1/jobs/{job_id}", headers={"Prefer": "wait=120"}))
+        assert job["status"] == status, job
+        return job
+
+    def train(self, dataset, **options):
+        body = {"dataset": dataset, "effort": "quick", **options}
+        return self.finish(self.submit("/v1/trainings", body))["result"]
+
+
+@pytest.fixture(scope="session")
+def demo_files(tmp_path_factory):
+    """The demo world as a folder of CSV files."""
+    from model.data.export import write_folder
+    from model.simulators.epidemic import DEMO, simulate
+
+    folder, world = tmp_path_factory.mktemp("demo-files"), simulate(DEMO)
+    write_folder(world.panel, folder, world.regions)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_home(tmp_path_factory, demo_files):
+    """A home with the dataset `demo@1` and the quick model `demo@1`. Copy it; never run on it."""
+    from model.data.read import read_folder
+    from model.learning import checkpoint
+    from model.learning.options import TrainingOptions
+    from model.learning.train import train
+    from workers.datasets import add_dataset
+    from workers.models import insert_model
+
+    home = Deployment(tmp_path_factory.mktemp("demo-home")).open_home()
+    dataset = read_folder(demo_files)
+    trained = train(dataset.panel, TrainingOptions(effort="quick"))
+    version = add_dataset(home, "demo", dataset)
+    with home.files.draft() as draft, home.catalog.change() as db:
+        checkpoint.save(trained, draft)
+        insert_model(home, db, "demo", draft, trained.card, version.dataset)
+    home.close()
+    return home.settings.home
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, demo_home):
+    """An embedded server without keys. Others share it: leave the name `demo` as it is."""
+    with Deployment(tmp_path_factory.mktemp("server"), demo_home) as deployment:
+        yield deployment.start_api()
+
+
+@pytest.fixture(scope="module")
+def redis_server(tmp_path_factory):
+    redis = RedisServer(tmp_path_factory.mktemp("redis")).start()
+    yield redis
+    redis.process.kill()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    running = PostgresServer().start()
+    yield running
+    running.remove()
