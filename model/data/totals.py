@@ -6,6 +6,8 @@ from model.data.frames import same_as_before
 
 FEW = 10
 """A first total this small is taken for that day's count, whatever follows."""
+ENOUGH = 8
+"""Rises or falls, to tell running totals from counts."""
 
 
 def increments(totals: pl.DataFrame, column: str, keys: list[str], step_days: int) -> pl.Series:
@@ -26,9 +28,19 @@ def increments(totals: pl.DataFrame, column: str, keys: list[str], step_days: in
     return rows.select(pl.when(counts).then(total).otherwise(rise).alias(column)).to_series()
 
 
-def looks_cumulative(observations: pl.DataFrame, column: str, keys: list[str]) -> bool:
+def looks_cumulative(rows: pl.DataFrame, column: str, keys: list[str]) -> bool:
     """Whether it nearly never falls, and then by little."""
-    rows = observations.select(*keys, column).drop_nulls()
-    change = rows.select(pl.col(column).diff().filter(same_as_before(keys))).to_series()
-    rises, falls = change.filter(change > 0), change.filter(change < 0)
-    return len(rises) >= 8 and 7 * len(falls) <= len(rises) and -10 * falls.sum() <= rises.sum()
+    rises, falls = _changes(rows, column, keys)
+    return len(rises) >= ENOUGH and 7 * len(falls) <= len(rises) and 10 * falls.sum() <= rises.sum()
+
+
+def looks_like_counts(rows: pl.DataFrame, column: str, keys: list[str]) -> bool:
+    """Whether it falls too often to be a running total with revisions."""
+    rises, falls = _changes(rows, column, keys)
+    return len(falls) >= ENOUGH and 2 * len(falls) > len(rises)
+
+
+def _changes(rows: pl.DataFrame, column: str, keys: list[str]) -> tuple[pl.Series, pl.Series]:
+    known = rows.select(*keys, column).drop_nulls()
+    change = known.select(pl.col(column).diff().filter(same_as_before(keys))).to_series()
+    return change.filter(change > 0), -change.filter(change < 0)

@@ -14,10 +14,10 @@ from model.data.assembly.duplicates import distinct
 from model.data.assembly.places import flows_table, regions_table
 from model.data.assembly.policies import policies_table
 from model.data.assembly.roster import Roster
-from model.data.dataset import Dataset
+from model.data.dataset import PLACE, Dataset
 from model.data.frames import labels
 from model.data.names import fold
-from model.data.note import Note, first_few, listing
+from model.data.note import Note, counted, first_few, listing
 from model.data.options import ReadOptions, TableName
 from model.data.reading.rows import is_on_off
 from model.data.reading.table import Table
@@ -43,14 +43,13 @@ class Assembly:
 
         final = Roster.of(roster.keys, [observations.select(roster.keys).unique()])
         notes = [note for table in self.tables.values() for note in table.notes]
-        if final.members.schema != roster.members.schema or not final.members.equals(
-            roster.members
-        ):
+        if (final.members.schema, len(final.members)) != (roster.members.schema, len(regions)):
             notes += _unobserved(labels(regions.filter(~final.has(regions))))
             observations, totals, policies, regions, flows = map(
                 final.keep, (observations, totals, policies, regions, flows)
             )
-        empty = [cells.name for cells in regions[:, len(roster.keys) + 4 :] if not cells.count()]
+        traits = regions.drop(*roster.keys, "name", *PLACE)
+        empty = [cells.name for cells in traits if not cells.count()]
         return Dataset(
             observations,
             policies,
@@ -101,9 +100,7 @@ class Assembly:
 
     @property
     def _shift(self) -> timedelta:
-        return timedelta(
-            6 if (self._step, self.options.week_dated_by) == ("week", "first_day") else 0
-        )
+        return timedelta(self._step_days - 1 if self.options.week_dated_by == "first_day" else 0)
 
     @property
     def _step_days(self) -> int:
@@ -131,6 +128,7 @@ class Assembly:
             steps.require_same_step(table, reported, earlier)
             stored = roster.keep(series.as_reported(earlier))
             reported = series.appended(table, stored, reported, keys, self.options)
+        series.refuse_lookalikes(table, reported)
         cumulative = sorted(set(self.options.cumulative) & set(reported.columns))
         totals = series.without_empty(reported.select(*keys, "date", *cumulative))
         return series.counts_of(table, reported, cumulative, keys, self._step_days), totals
@@ -153,8 +151,11 @@ class Assembly:
             )
         if table and "observations" in self.tables:
             _refuse_given_twice(table, self.tables["observations"])
+        if self.previous and not (table or from_columns) and "observations" in self.tables:
+            _note_held(self.tables["observations"], self.previous)
         spans = table if table and not is_on_off(table) else None
-        return policies_table(roster, spans, from_columns, self._stored("policies"))
+        until = self.previous.last if self.previous else None
+        return policies_table(roster, spans, from_columns, self._stored("policies"), until)
 
     def _spans(self, table: Table, rows: pl.DataFrame, columns: list[str]) -> list[pl.DataFrame]:
         keys, earlier = self._roster.keys, self._earlier("policies")
@@ -179,6 +180,16 @@ def _refuse_given_twice(policies: Table, observations: Table) -> None:
             "Give it once: remove one, or leave the column out with the option `ignore`.",
             "policies",
             name,
+        )
+
+
+def _note_held(observations: Table, previous: Dataset) -> None:
+    if (observations.cells["date"] > previous.last).any():
+        still_open = counted(previous.policies["end"].null_count(), "open span")
+        observations.note(
+            "policies_held",
+            f"no policies came with the days after {previous.last}, so the stored ones run on "
+            f"({still_open}). If any has begun or ended since, append the policies too.",
         )
 
 

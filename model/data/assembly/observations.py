@@ -4,11 +4,12 @@ import polars as pl
 
 from model.data.assembly.duplicates import revised
 from model.data.dataset import Dataset
-from model.data.frames import labels
+from model.data.frames import labels, names_of
+from model.data.names import lookalikes
 from model.data.note import first_few, listing
 from model.data.options import ReadOptions
 from model.data.reading.table import Table
-from model.data.totals import increments
+from model.data.totals import increments, looks_like_counts
 from model.errors import InvalidInput
 
 
@@ -44,9 +45,39 @@ def appended(
         and rows.join(stored, [*keys, "date"], "semi").is_empty()
     ):
         table.require(absent)
+    if joined := labels(
+        rows.select(keys)
+        .unique(maintain_order=True)
+        .join(stored, keys, "anti", maintain_order="left")
+    ):
+        table.note("new_regions", f"new regions: {listing(joined)}.", regions=first_few(joined))
     if new:
         table.note("new_columns", f"new columns: {listing(new)}.")
     return revised(table, stored, rows, [*keys, "date"])
+
+
+def refuse_lookalikes(table: Table, reported: pl.DataFrame) -> None:
+    """`Sao Tome` and `São Tomé`, never on one date, are one region's series cut in two."""
+    groups = lookalikes(names_of(reported["region"]))
+    if not groups:
+        return
+    group = {name: number for number, names in enumerate(groups) for name in names}
+    rows = reported.select("region", "date").unique()
+    rows = rows.with_columns(
+        group=rows["region"].cast(pl.String).replace_strict(group, default=None)
+    )
+    apart = (
+        rows.drop_nulls()
+        .group_by("group")
+        .agg(pl.col("region").unique().sort(), cut=pl.col("date").is_unique().all())
+    )
+    for names in apart.filter("cut", pl.col("region").list.len() > 1).sort("group")["region"]:
+        raise InvalidInput(
+            f"{table.source}: {names[0]!r} and {names[1]!r} look like one region written in two "
+            "ways. Write it one way or, if they are two, give them names that differ more.",
+            table.name,
+            names[1],
+        )
 
 
 def counts_of(
@@ -55,6 +86,13 @@ def counts_of(
     """The observations, with the running totals in `columns` turned into counts."""
     counts = reported.with_columns(increments(reported, c, keys, step_days) for c in columns)
     for column in columns:
+        if looks_like_counts(reported, column, keys):
+            raise InvalidInput(
+                f"{table.source}: {column!r} is declared cumulative, but often falls. If it holds "
+                "each day's or week's count, give the option `cumulative` without it.",
+                "cumulative",
+                column,
+            )
         lost = reported.filter(reported[column].is_not_null() & counts[column].is_null())
         places = [f"{r} on {day}" for r, day in zip(labels(lost), lost["date"], strict=True)]
         if places:

@@ -19,6 +19,13 @@ def policy_columns(
     measures = table.cells.select(pl.col(pl.Float64))
     stored = {fold(name) for name in previous.policy_names} if previous else set()
     named = [c for c in measures.columns if c in {*stored, *(options.policy_columns or ())}]
+    for column in set(named) - set(options.policy_columns or ()):
+        table.refuse(
+            ~measures[column].is_in([0.0, 1.0]),
+            column,
+            "{} is neither on nor off, but this column is stored as a policy. Correct it, or name "
+            "the column in the option `policy_columns` if it holds levels.",
+        )
     taken = {*COUNTS, *named, *options.cumulative, *(previous.columns if previous else ())}
     binary = [
         cells.name

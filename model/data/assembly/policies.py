@@ -1,7 +1,7 @@
 """The policies table of a new version."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
@@ -9,8 +9,10 @@ from model.data import limits
 from model.data.assembly.roster import Roster, encoded, enum_of
 from model.data.assembly.span_rows import END, FOREVER, LEVEL, START, covering, merged, overlaid
 from model.data.frames import labels, names_of, same_as_before
+from model.data.names import lookalikes
 from model.data.note import counted, first_few, listing
 from model.data.reading.table import ROW, Table
+from model.errors import InvalidInput
 
 
 def policies_table(
@@ -18,13 +20,21 @@ def policies_table(
     table: Table | None,
     from_columns: Sequence[pl.DataFrame],
     stored: pl.DataFrame | None,
+    until: date | None,
 ) -> pl.DataFrame:
-    """The `stored` spans, revised by the spans in `table` and by those of on/off columns."""
+    """What is `stored`, observed `until` that day, revised by new spans and on/off columns."""
     keys = [*roster.keys, "policy"]
     written = [*from_columns, *([table.cells] if table else [])]
     known = [] if stored is None else names_of(stored["policy"])
     enum = enum_of([rows["policy"] for rows in written], known, upper=False)
     limits.require(len(enum.categories), limits.MAX_POLICIES, "There are {} policies", "policies")
+    for one, other, *_ in lookalikes(enum.categories.to_list()):
+        raise InvalidInput(
+            f"{one!r} and {other!r} look like one policy written in two ways. Write it one way "
+            "or, if they are two, give them names that differ more.",
+            "policies",
+            other,
+        )
 
     def ready(rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(encoded(rows["policy"], enum), END.fill_null(FOREVER))
@@ -36,7 +46,7 @@ def policies_table(
     if table:
         rows = ready(roster.place(table))
         given = _without_conflict(table, rows, keys)
-        kept = spans.join(given.filter(LEVEL > 0), [*keys, "start"], "anti")
+        kept = spans if until is None else _not_superseded(spans, given, keys, until)
         _refuse_swallowed(table, rows, given, kept, keys)
         before, spans = spans, overlaid(kept, given, keys)
         if stored is not None:
@@ -57,6 +67,17 @@ def _without_conflict(table: Table, rows: pl.DataFrame, keys: list[str]) -> pl.D
             f"they give one policy two levels on {day}. End one span before the other starts.",
         )
     return spans
+
+
+def _not_superseded(
+    stored: pl.DataFrame, given: pl.DataFrame, keys: list[str], until: date
+) -> pl.DataFrame:
+    """A span replaces the one with its start. On the first new day, it continues an open one."""
+    given = given.filter(LEVEL > 0)
+    kept = stored.join(given, [*keys, "start"], "anti")
+    successors = given.filter(START.eq(until + timedelta(1)))
+    handed_over = kept.filter(END.eq(FOREVER), START.le(until)).join(successors, keys, "semi")
+    return kept.update(handed_over.with_columns(end=until), on=[*keys, "start"])
 
 
 def _refuse_swallowed(

@@ -7,6 +7,7 @@ from io import BytesIO
 from pathlib import Path
 
 import polars as pl
+import polars.selectors as cs
 
 from model.data import limits
 from model.data.options import TABLES, ReadOptions, TableName
@@ -68,9 +69,12 @@ def _read_parquet(content: bytes, name: TableName, source: str, options: ReadOpt
             footer.schema.column(i).max_repetition_level for i in range(footer.num_columns)
         ):
             raise InvalidInput(f"{source} has nested columns. Write one value to a cell.", name)
-        body = pl.read_parquet(content).with_columns(
-            (~pl.selectors.by_dtype(pl.Float64) & ~pl.selectors.integer()).cast(pl.String)
+        body = pl.read_parquet(content)
+        # By way of text, a float32 0.1 stays 0.1.
+        body = body.with_columns(
+            (cs.by_dtype(pl.Float32) | cs.decimal()).cast(pl.String).cast(pl.Float64)
         )
+        body = body.with_columns((~cs.numeric()).cast(pl.String))
     except (ArrowException, OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as e:
         raise InvalidInput(f"{source} cannot be read as Parquet. Write it again.", name) from e
     # A dictionary holds a repeated string once, so the footer understates text.

@@ -38,6 +38,9 @@ def read_numbers(table: Table, columns: Sequence[str], options: ReadOptions) -> 
     proven = {column: _proven_mark(marked[column]) for column in columns}
     in_file = set(proven.values()) - {None}
     shared = in_file.pop() if len(in_file) == 1 else None
+    if table.separator is None and shared == "point":
+        # Cells typed as numbers have a point wherever the file is from.
+        shared = None
     parsed = []
     for column in columns:
         mark = proven[column] if len(marked[column]) else "point"
@@ -55,7 +58,8 @@ def _cleaned(text: pl.Series) -> pl.Series:
 def _marked(cells: pl.Series) -> pl.Series:
     if cells.dtype != pl.String:
         return pl.Series(dtype=pl.String)
-    return _cleaned(cells.filter(cells.str.contains("[.,]")).head(_SAMPLE))
+    marked = _cleaned(cells.filter(cells.str.contains(r"\d[.,]|[.,]\d")).head(_SAMPLE))
+    return marked.filter(marked.str.contains("|".join(_WRITTEN_WITH.values())))
 
 
 def _proven_mark(marked: pl.Series) -> str | None:
@@ -63,14 +67,14 @@ def _proven_mark(marked: pl.Series) -> str | None:
     only_point, only_comma = (point & ~comma).sum(), (comma & ~point).sum()
     if only_point or only_comma:
         return "point" if only_point >= only_comma else "comma"
-    return None if (point & comma).any() else "point"
+    return None
 
 
 def _likely_mark(table: Table, column: str, marked: pl.Series, known: str | None) -> str:
     """Decide a column whose marks all stand before three digits, as in 1.234 or 1,234."""
     has_point = marked.str.contains(".", literal=True).any()
     as_decimal, as_thousands = ("point", "comma") if has_point else ("comma", "point")
-    if column in ("lat", "lon") or (has_point and table.separator is None):
+    if column in ("lat", "lon"):
         return as_decimal
     if known:
         return known

@@ -104,7 +104,10 @@ def _measures(table: Table, besides: Sequence[str]) -> list[str]:
 def _names(table: Table, columns: list[str]) -> pl.DataFrame:
     if "system" in table.columns and table.cells["system"].count():
         columns = ["system", *columns]
-    names = table.cells.select(ROW, pl.col(columns).cast(pl.String))
+    names = table.cells.select(ROW, *columns)
+    # A column of codes that was once a column of floats has 6.0 for 6.
+    names = names.with_columns(pl.col(pl.Float64).cast(pl.String).str.strip_suffix(".0"))
+    names = names.with_columns(pl.col(columns).cast(pl.String))
     for column in columns:
         table.refuse(names[column].is_null(), column, "it is empty. Fill it in, or remove the row.")
         table.refuse(

@@ -58,7 +58,7 @@ def _decoded(content: bytes, name: TableName, source: str, encoding: str) -> str
     except UnicodeDecodeError as error:
         row = content.count(b"\n", 0, error.start) + 1
         raise InvalidInput(f"{source}, row {row}: not {encoding} text. {fix}", name) from error
-    if "\0" in text[:100]:
+    if "\0" in text[:2]:
         raise InvalidInput(f"{source}, row 1: not {encoding} text. {fix}", name)
     text = text.removeprefix("\ufeff")
     return re.sub("\r\n?", "\n", text) if "\r" in text else text

@@ -12,22 +12,22 @@ from model.data import limits
 from model.data.names import fold
 from model.data.options import TABLES, ReadOptions, TableName
 from model.data.reading.naming import refuse_near_miss
-from model.data.reading.table import HEADER_WITHIN, Table, header_score, table_of
+from model.data.reading.table import HEADER_WITHIN, Table, column_name, header_score, table_of
 from model.errors import InvalidInput
 
 
 def read_workbook(
     content: bytes, key: str, wanted: set[TableName], source: str, options: ReadOptions
 ) -> list[Table]:
-    """The `wanted` tables that have a sheet of their name, and the table `key` on a lone sheet."""
+    """The `wanted` tables that have a sheet of their name, and `key` on the one that fits it."""
     try:
         _require_small(content, key, source)
         book = fastexcel.read_excel(content)
         named = {fold(sheet): sheet for sheet in book.sheet_names}
         sheets = {table: named[table] for table in TABLES if table in named and table in wanted}
         if key in TABLES and key not in sheets:
-            filled = [s for s in book.sheet_names if _sheet(book, s, "string").height]
-            sheets = {key: filled[0]} if len(filled) == 1 else {}
+            likely = _sheets_like(book, key, options)
+            sheets = {key: likely[0]} if len(likely) == 1 else {}
         if not sheets:
             names = repr(key) if key in TABLES else f"after a table ({', '.join(TABLES)})"
             raise InvalidInput(
@@ -51,6 +51,18 @@ def _sheet(book: fastexcel.ExcelReader, sheet: str, kind: fastexcel.DType) -> pl
     return book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=kind).to_polars()
 
 
+def _sheets_like(book: fastexcel.ExcelReader, name: TableName, options: ReadOptions) -> list[str]:
+    """The sheets that have a column of regions or, failing that, all that are not empty."""
+    tops = {sheet: _sheet(book, sheet, "string").head(HEADER_WITHIN) for sheet in book.sheet_names}
+    headed = [
+        sheet
+        for sheet, top in tops.items()
+        if {"region", "origin"}
+        & {column_name(c, name, options) for row in top.rows() for c in row if c}
+    ]
+    return headed or [sheet for sheet, top in tops.items() if top.height]
+
+
 def _table(
     book: fastexcel.ExcelReader, sheet: str, name: TableName, source: str, options: ReadOptions
 ) -> Table:
@@ -58,17 +70,21 @@ def _table(
     if text.is_empty():
         raise InvalidInput(f"{source} is empty. Fill it in or remove it.", name)
     limits.require_table(text.height, text.width, source, name)
-    # As text, a number is cut to nine decimals.
-    cells = text.select(
-        pl.when(shown.cast(pl.Float64, strict=False) != exact)
-        .then(exact.cast(pl.String))
-        .otherwise(shown)
-        .alias(shown.name)
-        for shown, exact in zip(text, _sheet(book, sheet, "float"), strict=True)
-    )
+    numbers, flags = _sheet(book, sheet, "float"), _sheet(book, sheet, "boolean")
+    cells = text.select(map(_in_full, text, numbers, flags))
     scores = [header_score(row, name, options) for row in cells.head(HEADER_WITHIN).rows()]
     at = scores.index(max(scores))
     return table_of(name, source, cells.row(at), cells[at + 1 :], at + 1, options)
+
+
+def _in_full(text: pl.Series, number: pl.Series, flag: pl.Series) -> pl.Expr:
+    """Write number cells with all their decimals, and never so that 1.125 could be thousands.
+
+    Text is cut to nine decimals, and only cells that are not text can be read as flags.
+    """
+    is_fraction = flag.is_not_null() & (number != number.round())
+    exact = number.cast(pl.String).str.replace(r"\.\d{3}$", "${0}0")
+    return pl.when(is_fraction).then(exact).otherwise(text).alias(text.name)
 
 
 def _require_small(content: bytes, key: str, source: str) -> None:

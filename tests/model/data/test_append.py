@@ -36,6 +36,8 @@ def test_a_revision_changes_its_cell_and_an_empty_cell_erases_nothing(read, add,
         ("2021-01-04,2021-01-06,1", [(2, 6), (10, None)]),
         ("2021-01-06,2021-01-07,1", [(2, 4), (6, 7), (10, None)]),
         ("2021-01-10,2021-01-11,0", [(2, 4), (12, None)]),
+        ("2021-01-21,2021-01-25,1", [(2, 4), (10, 25)]),
+        ("2021-01-21,,1", [(2, 4), (10, None)]),
         ("2021-01-15,,2", [(2, 4), (10, 14), (15, None, 2)]),
         ("2021-01-10,2021-01-12,1\nA,p,2021-01-15,,1", [(2, 4), (10, 12), (15, None)]),
     ],
@@ -66,6 +68,13 @@ def test_the_notes_say_which_spans_went_and_which_stayed(add, stored):
     assert "Kept 1 stored span" in note.message
 
 
+def test_new_days_without_policies_say_that_open_spans_run_on(add, stored):
+    dataset = add(stored, observations=HEADER + "2021-01-21,A,4\n2021-01-21,B,4\n")
+    assert dataset.panel.calendar[-1, :, 0].tolist() == [1, 0]
+    assert "1 open span" in noted(dataset, "policies_held")[0].message
+    assert noted(dataset, "new_regions")[0].regions == ("B",)
+
+
 def test_on_off_cells_revise_their_own_days_and_the_last_one_stays(add, stored):
     rows = "date,region,cases,p\n2021-01-06,A,3,1\n2021-01-12,A,3,0\n"
     rows += "2021-01-21,A,3,1\n2021-01-22,A,3,0\n"
@@ -89,6 +98,7 @@ def test_running_totals_carry_on_and_a_revision_moves_two_days(read_alone, add):
     ("tables", "message"),
     [
         ({}, "nothing to add"),
+        ({"observations": "date,region,cases,p\n2021-01-21,A,4,7\n"}, "neither on nor off"),
         ({"observations": HEADER + "2021-01-21,A,84\n"}, "look like running totals"),
         ({"observations": series([3, 4], 7, first=date(2021, 1, 27))}, "a row a week"),
         ({"observations": "date,region,case\n2021-01-21,A,4\n"}, "no column 'cases'"),

@@ -4,6 +4,7 @@ from itertools import accumulate
 import polars as pl
 import pytest
 
+from model.errors import InvalidInput
 from tests.model.data.samples import first_series, noted, series
 
 CUMULATIVE = {"cumulative": ["cases"]}
@@ -43,6 +44,11 @@ def test_a_column_that_looks_cumulative_is_flagged_until_it_is_declared(read_alo
     assert noted(read_alone(text), "cumulative")[0].column == "cases"
     assert read_alone(text, {"not_cumulative": ["cases"]}).panel.running_totals == ()
     assert read_alone(series(COUNTS)).panel.running_totals == ()
+
+
+def test_counts_declared_cumulative_are_refused(read_alone):
+    with pytest.raises(InvalidInput, match="declared cumulative, but often falls"):
+        read_alone(series(COUNTS * 2), CUMULATIVE)
 
 
 def test_real_running_totals_are_recognised_and_give_the_real_counts(read_alone, reference_data):

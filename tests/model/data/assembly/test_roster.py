@@ -45,6 +45,23 @@ def test_tables_that_disagree_are_refused_by_name_and_row(read, table, old, new,
         read(**{table: CLEAN[table].replace(old, new)})
 
 
+@pytest.mark.parametrize(
+    ("one", "other"), [("São Tomé", "Sao Tome"), ("St. Louis", "St Louis"), ("06", "6")]
+)
+def test_a_name_written_in_two_ways_never_cuts_a_series_in_two(read_alone, add, one, other):
+    start = f"date,region,cases\n2021-01-01,{one},5\n"
+    with pytest.raises(InvalidInput, match="look like one region"):
+        read_alone(f"{start}2021-01-02,{other},3\n")
+    with pytest.raises(InvalidInput, match="look like one region"):
+        add(read_alone(start), observations=f"date,region,cases\n2021-01-02,{other},3\n")
+    assert len(read_alone(f"{start}2021-01-01,{other},3\n").panel.regions) == 2
+
+
+def test_a_policy_written_in_two_ways_is_refused(read):
+    with pytest.raises(InvalidInput, match="'mask-mandate' and 'mask_mandate' look like one"):
+        read(policies=CLEAN["policies"].replace("mask_", "mask-", 1))
+
+
 def test_repeated_rows_fill_each_others_empty_cells(read, clean):
     text = CLEAN["observations"].replace("1200,0.5", "1200,\n2021-01-11,NA,,0.5")
     assert read(observations=text).digest == clean.digest

@@ -37,8 +37,10 @@ def test_one_workbook_can_hold_every_table(write, clean, key):
     assert read_dataset(write(**{key: book})).digest == clean.digest
 
 
-def test_each_table_can_be_a_workbook_of_one_sheet(read, clean):
-    books = {name: workbook(Sheet1=rows, Sheet2=[]) for name, rows in SHEETS.items()}
+def test_each_table_can_be_a_workbook_of_its_own(read, clean):
+    books = {
+        name: workbook(About=[["Ours"]], Sheet1=rows, Sheet2=[]) for name, rows in SHEETS.items()
+    }
     assert read(**books).digest == clean.digest
 
 
@@ -46,6 +48,12 @@ def test_a_number_in_a_workbook_is_never_taken_for_thousands(read_alone):
     book = workbook(Sheet1=[["date", "region", "cases"], [date(2021, 1, 2), 6, 1.125]])
     dataset = read_alone(book, {"decimal": "comma"})
     assert (first_series(dataset), dataset.panel.regions) == ([1.125], ("6",))
+
+
+def test_text_in_a_workbook_is_read_as_text_in_a_csv_is(read_alone):
+    rows = [["date", "region", "cases", "rain"], ["2021-01-01", "1.5", "1.200", 0.5]]
+    dataset = read_alone(workbook(Sheet1=[*rows, ["2021-01-02", "1.5", 900, 2]]))
+    assert (first_series(dataset), dataset.panel.regions) == ([1200, 900], ("1.5",))
 
 
 def test_a_fault_in_a_workbook_names_its_sheet_and_row(write):
@@ -81,6 +89,13 @@ def test_parquet_gives_the_same_dataset(read, clean, casts):
     assert (
         read(**{name: parquet(f.cast(casts)) for name, f in frames.items()}).digest == clean.digest
     )
+
+
+@pytest.mark.parametrize("kind", [pl.Float32, pl.Decimal(9, 3)])
+def test_parquet_numbers_of_any_type_keep_their_value(read_alone, kind):
+    rows = pl.DataFrame({"date": ["2021-01-01"], "region": [6.0], "cases": ["1.101"]})
+    dataset = read_alone(parquet(rows.cast({"cases": kind})))
+    assert dataset.observations.row(0) == ("6", date(2021, 1, 1), 1.101)
 
 
 def touch(folder, *names):

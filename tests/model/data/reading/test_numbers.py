@@ -32,6 +32,11 @@ def test_numbers_are_read_as_they_were_meant(read_alone, values, separator, colu
     assert first_series(dataset, column) == expected
 
 
+def test_a_column_without_marks_proves_nothing_about_the_others(read_alone):
+    text = "date;region;cases;deaths\n2021-01-01;A;1.200;3\n2021-01-02;A;900;4\n"
+    assert first_series(read_alone(text)) == [1200, 900]
+
+
 def test_counts_taken_for_thousands_are_noted(read_alone):
     assert noted(read_alone(text_of(cells(series(["1.234", 9])), ";")), "thousands")
 
