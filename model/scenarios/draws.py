@@ -1,6 +1,6 @@
 """From paired draws to totals and intervals. Draws are always the last axis."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,17 +9,18 @@ from model.errors import NonFinite
 from model.forecaster import Rollout
 
 BOUNDS = ("median", "lower", "upper")
+_LEVELS = np.array([0.5, 0.05, 0.95])
 
 _BLOCK = 2**18
 """Numbers handled at a time, so that temporaries stay in the processor's cache."""
 
 
-def quantiles(draws: np.ndarray, levels: Sequence[float]) -> np.ndarray:
+def quantiles(draws: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """As `np.quantile`, with the levels first. A full sort is many times faster than it."""
     count = draws.shape[-1]
     if count == 1:
         return np.broadcast_to(draws[..., 0], (len(levels), *draws.shape[:-1]))
-    rank = np.multiply(levels, count - 1)
+    rank = levels * (count - 1)
     below = rank.astype(np.int64)
     ordered = np.sort(draws)
     low, high = ordered[..., below], ordered[..., below + 1]
@@ -29,7 +30,7 @@ def quantiles(draws: np.ndarray, levels: Sequence[float]) -> np.ndarray:
 
 def interval(draws: np.ndarray) -> np.ndarray:
     """The `BOUNDS` of a 90% interval, on a new first axis."""
-    return quantiles(draws, (0.5, 0.05, 0.95))
+    return quantiles(draws, _LEVELS)
 
 
 def named(bounds: np.ndarray) -> dict[str, float]:

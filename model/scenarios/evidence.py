@@ -51,6 +51,8 @@ def _weigh(resolved: Resolved, policy: int) -> Evidence:
         elif doubts:
             grade = lowest([grade, "weak"])
         reasons += doubts
+    if card.direction:
+        reasons.append(f"The operator declared that it can only {card.direction} the outcomes.")
     return Evidence(policy=card.policy, grade=grade, reasons=reasons)
 
 

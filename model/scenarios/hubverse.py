@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 
 from model.errors import InvalidInput
+from model.evaluation.scores import QUANTILES
 from model.forecaster import Forecaster
 from model.scenarios import draws
 from model.scenarios.export import every_combination
 from model.scenarios.resolve import Resolved
 from model.scenarios.trajectories import IN_CELLS, roll_out
 
-LEVELS = (0.01, 0.025, *(percent / 100 for percent in range(5, 100, 5)), 0.975, 0.99)
 EVERYWHERE = "all regions"
 
 
@@ -46,7 +46,7 @@ def quantiles(resolved: Resolved, forecaster: Forecaster) -> pl.DataFrame:
         pl.Series("target", resolved.record.outcomes),
         pl.Series("location", [*resolved.record.regions.names, EVERYWHERE]),
         pl.Series("target_end_date", list(weeks)),
-        pl.Series("output_type_id", LEVELS),
+        pl.Series("output_type_id", QUANTILES),
     )
     return keys.select(
         pl.lit(reference).alias("reference_date"),
@@ -63,7 +63,7 @@ def quantiles(resolved: Resolved, forecaster: Forecaster) -> pl.DataFrame:
 
 def _by_location(total: np.ndarray) -> np.ndarray:
     return draws.quantiles(
-        np.concatenate([total, total.sum(axis=1, keepdims=True)], axis=1), LEVELS
+        np.concatenate([total, total.sum(axis=1, keepdims=True)], axis=1), QUANTILES
     )
 
 

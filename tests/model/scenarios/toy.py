@@ -1,0 +1,136 @@
+"""A panel, a card and a forecaster simple enough to work answers out by hand."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import orjson
+
+from model.data.panel import Flows, Panel
+from model.data.spans import OPEN, Spans
+from model.forecaster import Rollout
+from model.learning.card import Card, Evaluation, PolicyCard
+from model.learning.options import TrainingOptions
+from model.scenarios.assemble import assemble
+from model.scenarios.request import Scenario
+from model.scenarios.resolve import resolve
+from model.scenarios.trajectories import compute
+from model.trained import Trained
+
+FIRST = date(2020, 1, 1)
+REGIONS = ("north", "south", "west")
+POLICIES = ("closures", "masks", "testing")
+HISTORY = 10
+DRAWS = 41
+
+
+def day(number):
+    return (FIRST + timedelta(days=number)).isoformat()
+
+
+def panel_of(spans=(), *, steps=100, step_days=1, regions=REGIONS, policies=POLICIES, values=None):
+    """A span is (region, policy, start, end), with None for an open end and perhaps a level."""
+    rows = [
+        (regions.index(region), policies.index(policy), start, OPEN if end is None else end)
+        for region, policy, start, end, *_ in spans
+    ]
+    levels = np.array([span[4] if len(span) > 4 else 1 for span in spans], np.float32)
+    if values is None:
+        values = np.broadcast_to(100 * (1 + np.arange(len(regions))), (steps, len(regions)))
+    return Panel(
+        first=FIRST,
+        step_days=step_days,
+        regions=regions,
+        columns=("cases",),
+        values=np.array(values, np.float32)[..., None],
+        policies=policies,
+        spans=Spans(*np.array(rows, np.int64).reshape(-1, 4).T, levels),
+        flows=Flows.none(),
+        population=np.full(len(regions), 1e6, np.float32),
+        trait_names=(),
+        traits=np.zeros((len(regions), 0), np.float32),
+    )
+
+
+def card_of(panel, history=HISTORY, **about_policies):
+    usual = {
+        "switches": 30,
+        "regions": 3,
+        "separability": 0.9,
+        "entangled_with": [],
+        "longest_on_days": 1000,
+        "longest_off_days": 1000,
+        "direction": None,
+        "effect": {},
+        "grade": "good",
+        "joint_grade": "good",
+        "reasons": ["From the card."],
+    }
+    return Card(
+        options=TrainingOptions(),
+        outcomes=["cases"],
+        first=panel.first,
+        until=panel.last,
+        step="day" if panel.step_days == 1 else "week",
+        regions=len(panel.regions),
+        history_steps=history,
+        lag_days={},
+        policies=[
+            PolicyCard(policy=name, **usual | about_policies.get(name, {}))
+            for name in panel.policies
+        ],
+        evaluation=Evaluation(backtests=[], placebos=[]),
+        comparison=None,
+        losses=[],
+        warm_start=False,
+        device="cpu",
+        seconds=0,
+    )
+
+
+class Multiplier:
+    """Each policy multiplies the days on which it is on, by exp(effect x level x the draw's size).
+
+    Sizes run evenly from 1 - doubt to 1 + doubt. A missing day is 50, and a forecast is the last
+    day times the size. `spill` of each region's log ratio also reaches the next region.
+    """
+
+    outcomes = ("cases",)
+
+    def __init__(self, effects=(-0.4, -0.2, -0.1), doubt=0.5, pair=0.0, spill=0.0):
+        self.sizes = np.linspace(-1, 1, DRAWS) * np.reshape(doubt, (-1, 1)) + 1
+        self.effects = np.array(effects)[:, None] * self.sizes
+        self.pair, self.spill = pair, spill
+
+    def roll_out(self, history, calendars, start):
+        for calendar in calendars:
+            observed = np.nan_to_num(history.values, nan=50)
+            baseline = observed[np.minimum(np.arange(len(calendar)), history.steps - 1)]
+            if len(calendar) > history.steps:
+                baseline = baseline.repeat(DRAWS, axis=-1)
+                baseline[history.steps :] *= self.sizes[0]
+            log_ratio = self._log(calendar) - self._log(history.held(len(calendar)))
+            log_ratio[:, 1:] += self.spill * log_ratio[:, :-1]
+            scenario = (baseline * np.exp(log_ratio)).astype(np.float32)
+            yield Rollout(baseline[None, start:], scenario[None, start:])
+
+    def _log(self, calendar):
+        return calendar @ self.effects + self.pair * calendar[..., :1] * calendar[..., 1:2]
+
+
+def toy_model(panel, forecaster=None, **about_policies):
+    return Trained(forecaster or Multiplier(), card_of(panel, **about_policies))
+
+
+def resolved(panel, *edits, card=None, **fields):
+    return resolve(Scenario(model="toy@1", edits=edits, **fields), panel, card or card_of(panel))
+
+
+def answer(panel, *edits, forecaster=None, **fields):
+    question = resolved(panel, *edits, **fields)
+    return orjson.loads(assemble(question, compute(question, forecaster or Multiplier()), "id"))
+
+
+def edit(op, policy=None, start=None, end=None, **fields):
+    """Days are given by number."""
+    days = {key: day(n) for key, n in {"start": start, "end": end}.items() if n is not None}
+    return {"op": op, **({"policy": policy} if policy else {}), **days, **fields}
