@@ -1,7 +1,6 @@
 """What should we do: ranked plans, and the front of cost against outcome."""
 
 from collections.abc import Iterator
-from math import inf
 
 import numpy as np
 
@@ -32,8 +31,7 @@ def recommend(
     rules = Rules(request, panel, trained.card)
     report(Progress(0, "evidence"))
     levers = Levers(rules, trained.forecaster)
-    budget = inf if request.budget is None else request.budget
-    found = {plan.digest: plan for plan in _search(rules, levers, budget, report)}
+    found = {plan.digest: plan for plan in _search(rules, levers, report)}
     tried = [rules.unplanned, *found.values()]
 
     totals = []
@@ -64,13 +62,13 @@ def recommend(
     )
 
 
-def _search(rules: Rules, levers: Levers, budget: float, report: Report) -> Iterator[Resolved]:
+def _search(rules: Rules, levers: Levers, report: Report) -> Iterator[Resolved]:
     """Plans fitted to each region, and simpler ones that do the same everywhere."""
     if not levers.runs:
         return
     menu = levers.menu(lambda share: report(Progress(0.75 * share, "timings of each policy")))
     for searched in (menu, menu.pooled()):
-        for choice in promising(searched, budget):
+        for choice in promising(searched, rules.budget):
             report(Progress(0.8, "search"))
             runs = levers.runs_of(choice, menu)
             policies = [policy for run in runs for policy in run.lever]

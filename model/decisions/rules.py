@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
+from math import inf
 
 import numpy as np
 
@@ -49,6 +50,7 @@ class Rules:
         self.sign = 1 if request.goal == "decrease" else -1
         """The outcome times this is what a plan should lower."""
 
+        self.budget = inf if request.budget is None else request.budget
         policies = record.policies.each([c.policy for c in request.candidates], "candidates")
         self.candidates = dict(zip(policies, request.candidates, strict=True))
         self.unplanned = self.setting.resolve(request.edits)
@@ -82,14 +84,21 @@ class Rules:
             ),
         )
         grid = [*range(earliest, stop, max(1, -((earliest - stop) // _SEGMENTS))), stop]
-        stretches = {
-            (start, max(after, start + shortest)) for start, after in combinations(grid, 2)
-        }
+        lengths = {(start, after - start) for start, after in combinations(grid, 2)}
+        lengths |= set(product(grid[:-1], self._affordable_steps(lever)))
+        stretches = {(start, start + max(length, shortest)) for start, length in lengths}
         return [
             run
             for start, after in sorted(stretches, key=lambda days: (days[0] - days[1], days))
             if after <= stop and len((run := self._where_free(lever, start, after - 1)).regions)
         ]
+
+    def _affordable_steps(self, lever: Lever) -> list[int]:
+        """What the whole budget buys in one region and in all, which the grid would round down."""
+        price = self._prices[list(lever)].sum() * self.record.step_days
+        costs = [price, price * len(self._regions)]
+        steps = len(self.setting.window.steps)
+        return [int(self.budget / cost) for cost in costs if cost <= self.budget < cost * steps]
 
     def _where_free(self, lever: Lever, start: int, end: int) -> Run:
         rivals = [rival for policy, rival in self._exclusive if policy in lever]

@@ -113,6 +113,11 @@ def test_plans_are_ranked_and_the_front_trades_cost_for_outcome():
     assert found.plans[0].probability_of_beating_baseline == 1
 
 
+def test_a_small_budget_is_spent_to_the_day():
+    found = recommended(candidates=EVERYTHING[:1], regions=["south"], budget=10, end=day(155))
+    assert found.plans[0].cost == 10
+
+
 def test_a_cheap_weak_policy_does_not_shut_out_a_strong_one():
     candidates = [{"policy": "closures"}, {"policy": "testing", "cost_per_day": 0.01}]
     found = recommended(candidates=candidates, exclusive=[["closures", "testing"]], budget=24)
@@ -202,7 +207,8 @@ def test_for_every_method_a_plan_submitted_as_it_is_gives_the_numbers_promised(
     trained = Trained(trained.forecaster, trained.card.model_copy(update={"policies": trusted}))
     fields = {
         "candidates": [{"policy": name, "shortest_days": 10} for name in panel.policies],
-        "end": panel.date_of(panel.steps + 13),
+        "start": panel.date_of(30),
+        "end": panel.date_of(49),
         "budget": 60,
     }
     # It may also get a sign wrong, and then its plans are found under the other goal.
