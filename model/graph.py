@@ -8,7 +8,10 @@ from jaxtyping import Float, Int
 from model.data.panel import Panel
 
 STRONGEST = 8
-"""Incoming edges kept for each region, so that cost grows with regions and not their square."""
+"""Incoming edges that the networks keep for a region, so that cost is linear in regions."""
+MIXED = 56
+"""Incoming edges along which effects spill over. Leaving the weak ones out would make their pull
+look like a region's own tendency to return to its level, and cut spillover by half."""
 
 
 @dataclass(frozen=True, eq=False)

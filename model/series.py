@@ -127,7 +127,10 @@ def ages(calendar: np.ndarray) -> np.ndarray:
 
 
 def sizes_of(panel: Panel) -> np.ndarray:
-    """Populations, with the median standing in for an unknown one; 1 when none is known."""
-    known = panel.population > 0
-    usual = np.median(panel.population[known]) if known.any() else 1
-    return np.where(known, panel.population, usual).astype(np.float32)
+    """Populations or, failing those, the first outflows. The median stands in for an unknown."""
+    size, flows = panel.population, panel.flows
+    if not (size > 0).any() and not panel.systems:
+        first = flows.weight[np.isfinite(flows.weight).all(1).argmax()]
+        size = np.bincount(flows.origin, first, len(size))
+    known = size > 0
+    return np.where(known, size, np.median(size[known]) if known.any() else 1).astype(np.float32)

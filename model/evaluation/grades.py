@@ -11,6 +11,7 @@ from model.spec import Spec
 
 FEWEST_SWITCHES = {"weak": 4, "good": 20}
 LEAST_SEPARABILITY = {"weak": 0.05, "good": 0.4}
+NEGLIGIBLE = 0.07
 _ORDER: tuple[Grade, ...] = ("none", "weak", "good")
 
 
@@ -73,6 +74,16 @@ def _findings(support: Support, placebo: Placebo, spec: Spec) -> list[tuple[Grad
     return found
 
 
+def _precision(effect: Interval, placebo: Placebo, outcome: str) -> tuple[Grade, str]:
+    span = f"from {effect.lower:+.0%} to {effect.upper:+.0%} in {outcome} after four weeks"
+    if max(-effect.lower, effect.upper) < NEGLIGIBLE:
+        return "good", f"Its effect is small at most: {span}."
+    # The interval also draws on the other policies; the placebo's estimate does not.
+    if effect.lower < 0 < effect.upper or abs(placebo.estimate) < 1.645:
+        return "weak", f"Its own record does not settle whether it helps or harms ({span})."
+    return "good", f"Its direction is clear: {span}."
+
+
 def _separation(support: Support) -> tuple[Grade, str]:
     grade = _grade(support.separability, LEAST_SEPARABILITY)
     if grade == "good":
@@ -90,8 +101,8 @@ def _separation(support: Support) -> tuple[Grade, str]:
 
 
 def policy_cards(method: Method, panel: Panel, placebos: list[Placebo]) -> list[PolicyCard]:
-    spec, cards = method.spec, []
-    supports = support_of(panel, spec.outcomes[0], spec.period)
+    spec, lead, cards = method.spec, method.outcomes[0], []
+    supports = support_of(panel, lead, spec.period)
     for support, placebo, effect in zip(
         supports, placebos, fourth_week_effects(method, panel), strict=True
     ):
@@ -99,7 +110,7 @@ def policy_cards(method: Method, panel: Panel, placebos: list[Placebo]) -> list[
         jointly = _grade(support.joint_separability, LEAST_SEPARABILITY)
         joint_grade = _lowest(jointly, *(grade for grade, _ in found))
         if support.switches:
-            found.insert(1, _separation(support))
+            found += [_separation(support), _precision(effect[lead], placebo, lead)]
         cards.append(
             PolicyCard(
                 policy=placebo.policy,

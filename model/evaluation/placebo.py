@@ -15,9 +15,11 @@ from model.response.response import Response
 from model.spec import Spec
 
 LEAD_PERIODS = 3
-LEAD_LIMITS = (-3.0, 9.0)
-"""Leads outside these standard errors fail. They are lopsided because governments act when
-outcomes rise, which makes a positive lead even where the model is right (docs/accuracy.md)."""
+LEAD_LIMIT = 2.6
+"""In standard errors."""
+REACTION = 0.2
+"""Governments act when outcomes rise, so a positive lead is expected even where the model is
+right. On simulated worlds it stays under the limit plus this times the root of the switches."""
 SHUFFLED_LIMIT = 2.0
 """The root mean square of shuffled effects, in standard errors, beyond which the check fails."""
 
@@ -53,6 +55,9 @@ def placebos(
         for column in moved.split(1, -1)
     ]
 
+    switches = dose.diff(dim=1).ne(0).sum((1, 2)).numpy()
+    limits = LEAD_LIMIT + REACTION * np.sqrt(switches) * (np.array(leads) > 0)
+
     # Each region keeps its own calendar and is also dealt another's, which should add nothing.
     rng, shuffled = (
         np.random.default_rng(spec.seed),
@@ -71,11 +76,9 @@ def placebos(
             policy=policy,
             estimate=round(estimate, 2),
             lead=round(leads[k], 2),
-            lead_limit=abs(LEAD_LIMITS[int(leads[k] > 0)]),
+            lead_limit=round(limits[k], 2),
             shuffled=shuffled[:, k].round(2).tolist(),
-            passed=bool(
-                LEAD_LIMITS[0] <= leads[k] <= LEAD_LIMITS[1] and noise[k] <= SHUFFLED_LIMIT
-            ),
+            passed=bool(abs(leads[k]) <= limits[k] and noise[k] <= SHUFFLED_LIMIT),
         )
         for k, (policy, estimate) in enumerate(
             zip(spec.policies, _z_scores(white, scales, policies).tolist(), strict=True)

@@ -6,6 +6,7 @@ from copy import deepcopy
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from model.errors import InvalidInput, NonFinite
 from model.learning.run import Run
@@ -16,7 +17,7 @@ CHECKS = 12
 """Validations in a full schedule."""
 PATIENCE = 4
 """Validations without a gain after which training stops."""
-PREPARED_NODES = 12_000
+PREPARED_NODES = 8_000
 VALIDATED_NODES = 2_400
 WARM_SHARE = 0.5
 FINAL_SHARE = 0.25
@@ -46,23 +47,40 @@ def fit_members(members: Sequence[Network], windows: Windows, run: Run, warm: bo
     first = members[0]
     parts = _split(first, windows)
 
-    def settle(rows: np.ndarray, until: int | None, fresh: bool) -> None:
+    def settled(rows: np.ndarray, until: int | None, fresh: bool) -> dict[str, Tensor]:
         nodes = PREPARED_NODES // (10 if windows.spec.quick else 1)
         sample = windows.gather(_some(windows, rows, nodes), first.horizon, until)
         if fresh:
             first.prepare(sample)
         first.settle(sample)
-        for member in members[1:]:
-            member.load_state_dict(dict(first.named_buffers()), strict=False)
+        return deepcopy(dict(first.named_buffers()))
 
-    settle(parts.training, parts.until, fresh=not warm)
+    early = settled(parts.training, parts.until, fresh=not warm)
+    final = settled(parts.everything, None, fresh=False)
     for number, member in enumerate(members, 1):
         with run.part(f"network {number}", 0.9 / len(members)):
-            if not run.restore(member):
-                seed = windows.spec.seed * len(members) + number
-                _fit(member, windows, parts, seed, run, WARM_SHARE if warm else 1)
-                run.keep(member)
-    settle(parts.everything, None, fresh=False)
+            if run.restore(member):
+                continue
+            seed = windows.spec.seed * len(members) + number
+            member.load_state_dict(early, strict=False)
+            approved = _stop_early(member, windows, parts, seed, run, WARM_SHARE if warm else 1)
+            member.load_state_dict(final, strict=False)
+            batches = _batches(member, windows, parts.everything, None, seed)
+            for _ in _steps(member, batches, math.ceil(FINAL_SHARE * approved), seed, final=True):
+                run.tick(1)
+            run.keep(member)
+
+
+def _batch_size(network: Network, windows: Windows) -> int:
+    return max(1, round(network.schedule.nodes / float(windows.sizes.mean())))
+
+
+def _batches(
+    network: Network, windows: Windows, rows: np.ndarray, until: int | None, seed: int
+) -> Iterator[Batch]:
+    rng, size = np.random.default_rng(seed), _batch_size(network, windows)
+    while True:
+        yield windows.gather(rng.choice(rows, size), network.horizon, until)
 
 
 def _steps(
@@ -89,20 +107,13 @@ def _steps(
         yield loss.item()
 
 
-def _fit(
+def _stop_early(
     network: Network, windows: Windows, parts: Split, seed: int, run: Run, share: float
-) -> None:
-    """Train for `share` of the schedule, stop early, and then take in the validation windows."""
-    rng = np.random.default_rng(seed)
-    size = max(1, round(network.schedule.nodes / windows.sizes.mean()))
-
-    def batches(rows: np.ndarray, until: int | None) -> Iterator[Batch]:
-        while True:
-            yield windows.gather(rng.choice(rows, size), network.horizon, until)
-
+) -> int:
+    """Train for `share` of the schedule, keep the best weights, and give their number of steps."""
     nodes = VALIDATED_NODES // (10 if windows.spec.quick else 1)
     rows = _some(windows, parts.validation, nodes)
-    groups = np.array_split(rows, max(1, len(rows) // (2 * size)))
+    groups = np.array_split(rows, max(1, len(rows) // (2 * _batch_size(network, windows))))
     validation = [windows.gather(group, network.horizon) for group in groups]
 
     @torch.no_grad()
@@ -114,10 +125,11 @@ def _fit(
     network.eval()
     best, best_step, kept = validate(), 0, deepcopy(network.state_dict())
     losses: list[float] = []
-    for loss in _steps(network, batches(parts.training, parts.until), steps, seed, final=False):
+    batches = _batches(network, windows, parts.training, parts.until, seed)
+    for loss in _steps(network, batches, steps, seed, final=False):
         losses.append(loss)
         step = len(losses)
-        run.tick(step / steps / (1 + FINAL_SHARE))
+        run.tick(step / steps)
         if step % every and step < steps:
             continue
         error = validate()
@@ -127,6 +139,4 @@ def _fit(
         elif step - best_step >= PATIENCE * every:
             break
     network.load_state_dict(kept)
-    steps = math.ceil(FINAL_SHARE * max(best_step, every))
-    for step, _ in enumerate(_steps(network, batches(parts.everything, None), steps, seed, True)):
-        run.tick((1 + FINAL_SHARE * step / steps) / (1 + FINAL_SHARE))
+    return max(best_step, every)

@@ -97,7 +97,7 @@ class Method(nn.Module, ABC):
         horizon = self.spread.sd.shape[1] * self.spec.period
         count = max(2, min(CALIBRATION_WINDOWS, 8_000 // len(panel.regions)))
         latest = max(self.spec.history_steps, panel.steps - horizon)
-        earliest = max(self.spec.history_steps, latest - panel.steps_in(168))
+        earliest = max(self.spec.history_steps, latest - panel.steps_in(126))
         origins = np.linspace(latest, earliest, 2 if self.spec.quick else count).astype(int)
         values = panel.series(self.outcomes)
         values = np.concatenate([values, np.full((horizon, *values.shape[1:]), np.nan)])

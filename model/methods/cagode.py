@@ -10,6 +10,7 @@ from torch import Tensor
 
 from model.axes import Calendar
 from model.data.panel import Panel
+from model.graph import MIXED, graph_of
 from model.learning.run import Run
 from model.learning.windows import Windows
 from model.methods.base import Context, Method
@@ -104,9 +105,16 @@ class Responsive(Method):
             if "windows" not in context.kept:
                 context.kept["windows"] = self._windows(past, 0)
             batch = context.kept["windows"].at(origin, network.horizon)
-            flows = network.predict_flows(batch).mean(1)
+            learned = network.predict_flows(batch).mean(1)
+            # Edges too weak for the network to keep stay as they were.
+            graph = graph_of(past.panel, MIXED, origin)
+            flows = torch.from_numpy(graph.usual).to(learned)
+            flows[:, : learned.shape[1]] = learned
             mixing = self.response.mixing(*shares_and_openness(flows, batch.size))
-            context.kept["edges", origin] = batch.neighbours, mixing
+            context.kept["edges", origin] = (
+                torch.from_numpy(graph.neighbours).to(flows.device),
+                mixing,
+            )
         edges: tuple[Tensor, Tensor] = context.kept["edges", origin]
         return edges
 

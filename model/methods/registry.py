@@ -5,6 +5,7 @@ import torch
 from model.methods.base import Method
 from model.methods.cagode import Responsive
 from model.methods.neural import Neural
+from model.methods.tcfimt import Recurrent
 from model.networks.cagode import CagOde
 from model.networks.config import config_of
 from model.networks.z_scale import ZScale
@@ -17,7 +18,7 @@ def _paper(spec: Spec) -> Method:
     return Neural(spec, members, samples=2 if spec.quick else 4, floor=0.02)
 
 
-_BUILDERS = {"cagode": Responsive, "cagode-paper": _paper}
+_BUILDERS = {"cagode": Responsive, "cagode-paper": _paper, "tcfimt": Recurrent}
 
 
 def build(spec: Spec) -> Method:

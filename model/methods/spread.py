@@ -14,8 +14,6 @@ from model.spec import Spec
 RECENT_WEEKS = 8
 """Reporting habits are taken from this many of the latest weeks."""
 MOST_SD = 1.5
-WIDENING = 1.15
-"""Errors are measured on windows that the fit has seen, and new ones are larger."""
 
 
 def habits(values: np.ndarray, period: int) -> tuple[np.ndarray, np.ndarray]:
@@ -64,7 +62,7 @@ class Spread(nn.Module):
         together = divide((weight * bounded).sum(2), weight.sum(2), 0) ** 2
         each = divide((weight * bounded**2).sum(2), weight.sum(2), 0)
         common = np.clip(divide(together.sum((0, 1)), each.sum((0, 1)), 0), 0.2, 0.9)
-        self.sd.copy_(torch.from_numpy(WIDENING * sd.T))
+        self.sd.copy_(torch.from_numpy(sd.T))
         self.common.copy_(torch.from_numpy(common))
 
     def noise(self, past: np.ndarray, systems: np.ndarray, days: int) -> Draws:

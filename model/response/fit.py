@@ -20,7 +20,7 @@ TAIL = 5
 """Degrees of freedom of a block's surprise."""
 SEARCHED_CELLS = 250_000
 """Regions times blocks squared that the search for parameters reads. The posterior reads all."""
-SHARED_DOUBT, POLICY_DOUBT = 0.05, 0.05
+SHARED_DOUBT, POLICY_DOUBT = 0.05, 0.03
 """Relative error from the model's form, in all effects together and in each policy's."""
 
 

@@ -94,11 +94,8 @@ class Likelihood:
         return ((self.lagged_integral @ kernels.T).permute(2, 0, 1) @ dose).permute(2, 1, 0)
 
     def _policy_terms(self, lead: Parameters, own: Parameters) -> Tensor:
-        if self.lead:
-            # A direct effect on a later outcome is lagged like that outcome behind the lead.
-            kernels = own.kernel().expand(len(self.dose), -1)
-        else:
-            kernels = lead.policy_kernels()
+        # A direct effect on a later outcome is lagged like that outcome behind the lead.
+        kernels = own.kernel().expand(len(self.dose), -1) if self.lead else lead.policy_kernels()
         growth = (self.lagged_integral @ kernels.T).permute(2, 0, 1)
         level = (self.lagged_average @ kernels.T).permute(2, 0, 1)
         terms = [growth @ self.dose, level @ self.dose]
@@ -114,7 +111,7 @@ class Likelihood:
     def imports(self, parameters: Parameters) -> Tensor:
         """Infection from other regions and from outside, against a region's own."""
         records = self.records
-        mixing = parameters["mixing"] * records.openness[:, None] ** parameters["openness"]
+        mixing = parameters["mixing"] * records.openness[:, None] ** parameters["openness"].log()
         inflow = mixing * records.inflow + parameters["seeding"] * parameters.typical_rate
         return inflow * records.size[:, None] / records.log.exp()
 

@@ -16,7 +16,8 @@ PRIORS = {
     "rate": (0.2, 0.3),
     "mixing": (0.04, 1.5),
     "seeding": (1e-3, 3.0),
-    "openness": (0.6, 0.6),
+    # Mixing scales with inflow per head to the power of this one's log.
+    "openness": (1.65, 0.4),
     "waning_days": (200.0, 0.8),
     # Noise in a report.
     "report": (0.02, 1.5),

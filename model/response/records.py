@@ -9,7 +9,7 @@ from torch import Tensor
 
 from model.axes import Calendar
 from model.data.panel import Panel
-from model.graph import STRONGEST, graph_of
+from model.graph import MIXED, graph_of
 from model.series import blocks_of, divide, expected_of, level_of, mean_of, sizes_of
 
 MOST_BLOCKS = 260
@@ -67,7 +67,7 @@ def records_of(panel: Panel, outcome: str, lead: str, period: int) -> Records:
 
     floor = level[seen].min(initial=np.inf) / 2 if seen.any() else 1
     smooth = np.maximum(np.where(seen, level, level_of(np.where(counted, level, np.nan), 1)), floor)
-    size, graph = torch.from_numpy(sizes_of(panel)).double(), graph_of(panel, STRONGEST)
+    size, graph = torch.from_numpy(sizes_of(panel)).double(), graph_of(panel, MIXED)
     shares, openness = shares_and_openness(torch.from_numpy(graph.usual).double(), size)
     rate = torch.from_numpy(smooth.T) / size[:, None]
     return Records(

@@ -72,7 +72,7 @@ class Response(nn.Module):
         )
 
     def mixing(self, shares: Tensor, openness: Tensor) -> Tensor:
-        scale = self.lead["mixing"] * openness ** self.lead["openness"]
+        scale = self.lead["mixing"] * openness ** self.lead["openness"].log()
         return shares * scale[:, None].float()
 
     def following(self, outcome: int) -> Float[Tensor, " draw"]:
