@@ -10,7 +10,21 @@ DEATH_VOLUME = np.pi * 13**3 / 6
 _CAPACITY = np.pi * 30**3 / 6
 _CHEMO_DOSE = 5.0
 _RADIO_DOSE = 2.0
-_NOISE_SD = 0.01
+NOISE_SD = 0.01
+
+Given = Float[np.ndarray, "region policy"]
+
+
+def concentration_after(before: PerRegion, given: Given) -> PerRegion:
+    return np.asarray(before / 2 + _CHEMO_DOSE * given[:, 0])
+
+
+def drivers(
+    volume: PerRegion, concentration: PerRegion, given: Given
+) -> Float[np.ndarray, "region 3"]:
+    """What a patient's three parameters multiply, to give the day's relative change."""
+    room, dose = np.log(_CAPACITY / np.where(volume > 0, volume, 1)), _RADIO_DOSE * given[:, 1]
+    return np.stack([room, -concentration, -dose - dose**2 / 10], axis=-1)
 
 
 class Growth:
@@ -22,17 +36,13 @@ class Growth:
         self._concentration = np.zeros_like(self.volume)
         self._degree = np.bincount(patients.flows.destination, minlength=len(self.volume))
 
-    def advance(self, given: Float[np.ndarray, "region policy"]) -> PerRegion:
+    def advance(self, given: Given) -> PerRegion:
         """Give today's chemotherapy and radiotherapy, and return tomorrow's volume."""
         patients, volume = self._patients, self.volume
-        self._concentration = self._concentration / 2 + _CHEMO_DOSE * given[:, 0]
+        self._concentration = concentration_after(self._concentration, given)
+        rate = np.vecdot(patients.parameters, drivers(volume, self._concentration, given))
+        rate += self._noise.normal(0, NOISE_SD, len(volume))
         dose = _RADIO_DOSE * given[:, 1]
-        rate = (
-            patients.rho * np.log(_CAPACITY / np.where(volume > 0, volume, 1))
-            - patients.beta_c * self._concentration
-            - patients.alpha * (dose + dose**2 / 10)
-            + self._noise.normal(0, _NOISE_SD, len(volume))
-        )
         spill = 0.01 * self._concentration + 0.01 * (dose + dose**2) + 0.001 * volume
         received = np.bincount(
             patients.flows.destination, spill[patients.flows.origin], len(volume)

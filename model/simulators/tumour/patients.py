@@ -34,12 +34,8 @@ class Patients:
 
     first_volume: PerRegion
     type: PerRegion
-    rho: PerRegion
-    """Growth."""
-    alpha: PerRegion
-    """Response to radiotherapy."""
-    beta_c: PerRegion
-    """Response to chemotherapy."""
+    parameters: Float[np.ndarray, "region 3"]
+    """The rate of growth, and the responses to chemotherapy and to radiotherapy."""
     flows: Flows
 
 
@@ -62,8 +58,8 @@ def draw_patients(spec: CohortSpec) -> Patients:
     alpha, rho = _positive_alpha_and_rho(count, rng)
     alpha += (kind == 1) * _ALPHA / 10
     beta_c = rng.normal(_BETA_C, _BETA_C_SD, count) + (kind == 3) * _BETA_C / 10
-    kind, rho, alpha, beta_c = np.repeat([kind, rho, alpha, beta_c], spec.regions, axis=1)
-    return Patients(volume_of(diameter), kind, rho, alpha, beta_c, _neighbours(spec))
+    parameters = np.stack([rho, beta_c, alpha], axis=1).repeat(spec.regions, axis=0)
+    return Patients(volume_of(diameter), kind.repeat(spec.regions), parameters, _neighbours(spec))
 
 
 def _positive_alpha_and_rho(count: int, rng: np.random.Generator) -> np.ndarray:

@@ -25,7 +25,7 @@ class Silence:
 
 def growth_of(volumes, flows):
     same = np.ones(len(volumes))
-    patients = Patients(np.array(volumes), same, 0.01 * same, 0.1 * same, 0.028 * same, flows)
+    patients = Patients(np.array(volumes), same, np.outer(same, [0.01, 0.028, 0.1]), flows)
     return Growth(patients, Silence())
 
 
