@@ -92,9 +92,9 @@ class Failure(BaseModel):
 
 
 def _is_disk_full(error: BaseException | None) -> bool:
-    # Polars, safetensors and the database drivers pass the system's error on only as text.
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return True
+    # Polars and the database drivers pass the system's error on only as text.
     text = str(getattr(error, "orig", error))
     return "No space left on device" in text or "disk is full" in text
 

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Container
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Table, func, select
 from workers.catalog import tables
 from workers.catalog.tables import NOW, answers, champions, datasets, jobs, models
 from workers.catalog.versions import ref_of
+from workers.files import Files
 from workers.home import Home
 from workers.jobs.records import UNFINISHED
 
@@ -45,10 +46,7 @@ def prune(
         if dry_run:
             db.rollback()
     if not dry_run:
-        files = home.files
-        for area in files.datasets, files.models, files.trajectories, files.scratch:
-            _clear(area, after, before)
-        _clear(files.checkpoints, after, before)
+        _remove_files(home.files, before - after, after)
     return Pruned(answer_count, job_count, old_models, old_datasets)
 
 
@@ -95,15 +93,22 @@ def _files_in_use(db: Connection) -> set[str]:
     return {name for query in queries for name in db.scalars(query)}
 
 
-def _clear(area: Path, in_use: Container[str], was_in_use: Container[str]) -> None:
-    for path in area.iterdir():
-        if path.stem in in_use:
-            continue
-        try:
-            if path.stem in was_in_use or time.time() - path.stat().st_mtime > STRAY_SECONDS:
-                if path.is_dir():
-                    shutil.rmtree(path)
-                else:
-                    path.unlink()
-        except FileNotFoundError:
-            continue
+def _remove_files(files: Files, pruned: set[str], in_use: set[str]) -> None:
+    # Never a dataset or model that the catalog did not name: it may be the wrong catalog.
+    for area in files.datasets, files.models:
+        for path in area.iterdir():
+            if path.name in pruned:
+                _remove(path)
+    for area in files.trajectories, files.checkpoints, files.scratch:
+        for path in area.iterdir():
+            with suppress(FileNotFoundError):
+                age = time.time() - path.stat().st_mtime
+                if path.stem in pruned or (path.stem not in in_use and age > STRAY_SECONDS):
+                    _remove(path)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()

@@ -46,7 +46,7 @@ def celery_app(url: str) -> Celery:
         | {"max_retries": 0, "queue_order_strategy": "priority", "ack_emulation": False},
         worker_prefetch_multiplier=1,
         worker_enable_remote_control=False,
-        worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_cancel_long_running_tasks_on_connection_loss=True,
     )
     return app
 

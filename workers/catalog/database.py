@@ -47,8 +47,12 @@ class Catalog:
         self.is_local = self.engine.dialect.name == "sqlite"
         self._reads = self.engine.execution_options(isolation_level="AUTOCOMMIT")
 
+    def connect_to_read(self) -> Connection:
+        """Each query sees all that was committed before it. SQLite's driver does so by itself."""
+        return (self.engine if self.is_local else self._reads).connect()
+
     def rows(self, query: Executable, **values: Any) -> list[Row[Any]]:
-        with (self.engine if self.is_local else self._reads).connect() as db:
+        with self.connect_to_read() as db:
             return list(db.execute(query, values))
 
     def row(self, query: Executable, **values: Any) -> Row[Any] | None:

@@ -3,7 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
-from sqlalchemy import PoolProxiedConnection
+from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from workers.catalog.database import Catalog
@@ -17,7 +17,7 @@ class RevisionReader:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._connection: PoolProxiedConnection | None = None
+        self._connection: Connection | None = None
         self._thread = ThreadPoolExecutor(1)
         self._turn = asyncio.Lock()
         self._begun = 0
@@ -43,19 +43,21 @@ class RevisionReader:
 
     def close(self) -> None:
         self._thread.shutdown(wait=False)
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         if self._connection:
             self._connection.invalidate()
+            self._connection.close()
+            self._connection = None
 
     def _query(self) -> int:
         if self._connection is None:
-            self._connection = self._catalog.engine.raw_connection()
-            if not self._catalog.is_local:
-                self._connection.driver_connection.autocommit = True  # type: ignore[union-attr]
+            self._connection = self._catalog.connect_to_read()
         try:
-            cursor = self._connection.cursor()
+            cursor = self._connection.connection.cursor()
             cursor.execute(QUERY)
             return int(cursor.fetchall()[0][0])
         except Exception as error:
-            self._connection.invalidate()
-            self._connection = None
+            self._disconnect()
             raise OperationalError(QUERY, None, error) from error

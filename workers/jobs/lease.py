@@ -1,5 +1,6 @@
 """A worker's hold on a job. Every write is conditional on the attempt being its own."""
 
+import math
 import time
 from typing import Any
 
@@ -71,7 +72,7 @@ class Lease:
         """Note progress for the next renewal to store, or stop the work by raising."""
         if self._lost:
             raise LeaseLost
-        if progress.loss is not None:
+        if progress.loss is not None and math.isfinite(progress.loss):
             loss = {"loss": progress.loss, "validation_loss": progress.validation_loss}
             self._losses = [*self._losses[1 - MAX_LOSSES :], {"stage": progress.stage, **loss}]
         fraction = min(1.0, max(self._news["progress"], progress.fraction))

@@ -40,18 +40,16 @@ def sweep(home: Home, broker: Broker) -> None:
 
 def _republish(home: Home, broker: Broker, queue: Queue, depth: int) -> None:
     """Send as many messages as are missing, so that queues do not grow while workers are away."""
-    overdue = jobs.c.queued < NOW - home.settings.sweep_seconds
-    waiting = select(jobs.c.id).where(
-        jobs.c.status == "queued", jobs.c.queue == queue, RUNNABLE, overdue
-    )
-    count = home.catalog.rows(waiting.with_only_columns(func.count()))[0][0]
-    if count <= depth:
+    waiting = select(jobs.c.id).where(jobs.c.status == "queued", jobs.c.queue == queue, RUNNABLE)
+    missing = home.catalog.rows(waiting.with_only_columns(func.count()))[0][0] - depth
+    if missing <= 0:
         return
-    oldest = waiting.order_by(jobs.c.queued).limit(min(count - depth, MAX_PER_SWEEP))
-    ids = [row.id for row in home.catalog.rows(oldest)]
-    log.info("republishing", queue=queue, jobs=len(ids))
-    for job_id in ids:
-        broker.publish(job_id, queue)
+    overdue = waiting.where(jobs.c.queued < NOW - home.settings.sweep_seconds)
+    for row in home.catalog.rows(
+        overdue.order_by(jobs.c.queued).limit(min(missing, MAX_PER_SWEEP))
+    ):
+        log.info("republishing", job_id=row.id)
+        broker.publish(row.id, queue)
 
 
 def _expire(home: Home, broker: Broker, queues: Iterable[Queue]) -> None:

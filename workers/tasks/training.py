@@ -1,18 +1,15 @@
 """The tasks of the training workers."""
 
 import shutil
-from pathlib import Path
 
 from model.errors import CorruptFile
 from model.evaluation.evaluate import evaluate
 from model.learning import checkpoint
 from model.learning.card import Comparison
 from model.learning.train import train
-from model.trained import Trained
 from workers.catalog.versions import ref_of
 from workers.datasets import load_dataset
 from workers.jobs.worker import Work
-from workers.logs import log
 from workers.models import champion_version, find_champion, insert_model, set_champion
 from workers.tasks.residents import load_model, within_memory
 from workers.trainings import EvaluationRequest, TrainingRequest
@@ -29,13 +26,16 @@ def train_model(work: Work) -> None:
             # Training afresh is the way out of a damaged champion, so it must not need one.
             if request.warm:
                 raise
-    try:
-        trained = _train(work, request, champion, resume_dir)
-    except CorruptFile:
-        log.warning("the checkpoint to resume from is damaged; starting again")
-        shutil.rmtree(resume_dir, ignore_errors=True)
-        trained = _train(work, request, champion, resume_dir)
-
+    trained = within_memory(
+        lambda: train(
+            load_dataset(home, work.lease.request["folder"]).panel,
+            request.training,
+            champion=champion,
+            warm=request.warm,
+            report=work.report,
+            resume_dir=resume_dir,
+        )
+    )
     with home.files.draft() as draft:
         checkpoint.save(trained, draft)
         with home.catalog.change() as db:
@@ -57,22 +57,6 @@ def evaluate_training(work: Work) -> None:
         lambda: evaluate(panel, request.training, request.evaluation, work.report)
     )
     work.succeed({"dataset": request.dataset, **evaluation.model_dump(mode="json")})
-
-
-def _train(
-    work: Work, request: TrainingRequest, champion: Trained | None, resume_dir: Path
-) -> Trained:
-    resume_dir.mkdir(exist_ok=True)
-    return within_memory(
-        lambda: train(
-            load_dataset(work.home, work.lease.request["folder"]).panel,
-            request.training,
-            champion=champion,
-            warm=request.warm,
-            report=work.report,
-            resume_dir=resume_dir,
-        )
-    )
 
 
 def _verdict(

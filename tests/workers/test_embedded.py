@@ -1,0 +1,143 @@
+"""The embedded mode's workers, and faults of the disk and of the server itself."""
+
+import errno
+import resource
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+from app.api.local import local_client
+from tests.processes import until
+from tests.servers import Deployment, lift_masks, ok
+from workers.catalog.tables import jobs
+from workers.errors import Failure
+from workers.models import find_model
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory, demo_home):
+    times = {"lease_seconds": 2, "sweep_seconds": 0.3, "max_crashes": 2}
+    with Deployment(tmp_path_factory.mktemp("own"), demo_home, **times) as own:
+        own.start_api().home = own.open_home()
+        own.ask(lift_masks())
+        yield own
+        own.home.close()
+
+
+def children(own, pool=None):
+    running = psutil.Process(own.api.pid).children()
+    return [child for child in running if pool is None or pool in child.cmdline()]
+
+
+@contextmanager
+def no_room_for(process, size):
+    """Like a full disk, without the rights that mounting one takes: no file grows past `size`."""
+    limits = process.rlimit(resource.RLIMIT_FSIZE)
+    process.rlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        process.rlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_the_api_loads_no_torch_and_starts_no_trainer_until_it_is_needed(own):
+    assert not any("libtorch" in part.path for part in psutil.Process(own.api.pid).memory_maps())
+    assert len(children(own)) == len(children(own, "rollout")) == 1
+
+
+def test_a_local_client_shares_a_home_with_a_server_and_starts_no_worker_to_read(own):
+    before = psutil.Process().children()
+    with local_client(own.settings) as client:
+        assert ok(client.post("/v1/scenarios", json=lift_masks())) == own.ask(lift_masks())
+        assert psutil.Process().children() == before
+        reply = client.post("/v1/scenarios", json=lift_masks("2021-05-09"))
+        if reply.status_code == 202:
+            own.finish(reply.json()["id"])
+    assert reply.is_success
+    assert psutil.Process().children() == before
+
+
+def test_with_a_full_disk_the_api_refuses_work_clearly_and_still_answers(own, demo_files):
+    files = {"observations": (demo_files / "observations.csv").read_bytes()}
+    with no_room_for(psutil.Process(own.api.pid), 1):
+        assert ok(own.client.post("/v1/datasets/demo/versions", files=files), 507)
+        assert ok(own.post("/v1/scenarios", lift_masks("2021-05-10")), 503)
+        assert own.ask(lift_masks())["summary"]
+    assert len(ok(own.client.get("/v1/datasets"))) == 1
+    assert own.ask(lift_masks("2021-05-10"))["summary"]
+
+
+def test_a_job_waits_out_a_full_disk(own):
+    scenario = lift_masks("2021-02-01", end="2023-08-01")
+    with own.home.catalog.write() as db:
+        db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    # Room for the job's own row, and none for its trajectories.
+    with no_room_for(children(own, "rollout")[0], 2**20):
+        job = own.submit("/v1/scenarios", scenario)
+        waiting = own.job_when(job, lambda job: job["attempt"] > 2)
+    assert "disk is full" in waiting["stage"]
+    assert own.finish(job)["result"]["summary"]
+    assert Failure.of(OSError(errno.ENOSPC, "")).code == "disk_full"
+
+
+def test_a_damaged_checkpoint_fails_with_a_reason_and_spoils_nothing_else(own):
+    exported = own.client.get("/v1/models/demo/export").content
+    ok(own.client.post("/v1/models", data={"name": "damaged"}, files={"file": exported}), 201)
+    folder = own.home.files.models / find_model(own.home, "damaged").folder
+    whole = (folder / "weights.safetensors").read_bytes()
+    (folder / "weights.safetensors").write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]))
+    problem = ok(own.post("/v1/scenarios", lift_masks(model="damaged")), 500)
+    assert (problem["code"], "damaged@1" in problem["detail"]) == ("corrupt_file", True)
+    assert own.ask(lift_masks("2021-05-11"))["summary"]
+    (folder / "weights.safetensors").write_bytes(whole)
+    assert own.ask(lift_masks(model="damaged"))["summary"] == own.ask(lift_masks())["summary"]
+
+
+def test_a_batch_steps_over_a_scenario_that_has_killed_its_workers(own):
+    (worker,) = children(own, "rollout")
+    worker.suspend()
+    batch = own.submit("/v1/batches", {"scenarios": [lift_masks()] * 3})
+    with own.home.catalog.write() as db:
+        db.execute(jobs.update().where(jobs.c.parent == batch).values(crashes=2))
+    worker.resume()
+    assert own.finish(batch)["result"] == {"scenarios": 3, "failed": 1}
+    rows = ok(own.client.get(f"/v1/batches/{batch}/results?format=json"))
+    assert "died each time" in rows[0]["error"]
+
+
+def test_a_job_that_stops_every_worker_fails_after_a_few_and_says_why(own):
+    job = own.submit("/v1/trainings", {"dataset": "demo", "name": "deadly"})
+    for attempt, blow in (1, signal.SIGSTOP), (2, signal.SIGKILL):
+        own.job_when(job, lambda job, attempt=attempt: job["attempt"] == attempt)
+        (trainer,) = children(own, "train")
+        assert trainer.nice() > psutil.Process(own.api.pid).nice()
+        trainer.send_signal(blow)
+    failed = own.finish(job, "failed")
+    assert (failed["attempt"], failed["error"]["code"]) == (2, "crashed")
+
+
+def test_workers_do_not_outlive_a_killed_server_and_its_jobs_do(own):
+    base = lift_masks(edits=[{"op": "shift", "policy": "masks", "days": 0}])
+    sweep = {"days": {"start": 1, "end": 10}, "regions": "each"}
+    batch = own.submit("/v1/batches", {"base": base, "sweep": sweep})
+    own.job_when(batch, lambda job: job["progress"] > 0)
+    orphans = children(own)
+    own.api.kill()
+    until(lambda: all(not o.is_running() or o.status() == "zombie" for o in orphans), 20)
+    assert own.start_api().finish(batch)["result"] == {"scenarios": 240, "failed": 0}
+
+
+def test_on_shutdown_a_waiting_caller_gets_a_job_and_workers_stop(own):
+    (worker,) = children(own)
+    worker.suspend()
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(own.post, "/v1/scenarios", lift_masks("2021-05-12"))
+        until(lambda: own.home.catalog.rows(jobs.select().where(jobs.c.status == "queued")))
+        own.api.send(signal.SIGTERM)
+        assert ok(waiting.result(), 202)["status"] == "queued"
+    worker.resume()
+    own.api.popen.wait(30)
+    assert not worker.is_running()

@@ -1,0 +1,228 @@
+"""Real Celery workers, Redis and PostgreSQL, and the ways in which each can go away."""
+
+import itertools
+import signal
+import time
+from datetime import date, timedelta
+from io import BytesIO
+
+import polars as pl
+import pytest
+
+from tests.processes import until
+from tests.servers import Deployment, lift_masks, ok
+from workers.archive import export_model, import_model
+from workers.brokers.redis import RedisOutbox
+from workers.catalog.tables import jobs
+from workers.home import Home
+from workers.jobs.heartbeat import runs_here
+from workers.settings import Settings
+
+_days = itertools.count()
+
+
+def fresh(**fields):
+    """A scenario that has not been asked before."""
+    return lift_masks(str(date(2021, 4, 27) + timedelta(next(_days))), **fields)
+
+
+def sweep(days):
+    base = lift_masks(edits=[{"op": "shift", "policy": "masks", "days": 0, "start": "2021-04-01"}])
+    return {"base": base, "sweep": {"days": {"start": 1, "end": days}, "regions": "each"}}
+
+
+class Cluster(Deployment):
+    def running_on(self, worker, job_id):
+        """The rows of the job, or of its chunks, that the worker holds."""
+        own = (jobs.c.id == job_id) | (jobs.c.parent == job_id)
+        rows = self.home.catalog.rows(jobs.select().where(own, jobs.c.status == "running"))
+        return [row for row in rows if row.worker and row.worker.endswith(f":{worker.pid}")]
+
+    def pause_inside(self, worker, job_id):
+        """Stop the worker at a moment when it holds the job."""
+
+        def caught():
+            if self.running_on(worker, job_id):
+                worker.send(signal.SIGSTOP)
+                time.sleep(0.1)
+                if rows := self.running_on(worker, job_id):
+                    return rows[0]
+                worker.send(signal.SIGCONT)
+            return None
+
+        return until(caught, interval=0.01)
+
+    def assert_each_scenario_once(self, batch, count):
+        assert self.finish(batch)["result"] == {"scenarios": count, "failed": 0}
+        content = self.client.get(f"/v1/batches/{batch}/results?format=parquet").content
+        indices = pl.read_parquet(BytesIO(content)).filter(outcome="cases")["index"]
+        assert indices.to_list() == list(range(count))
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory, demo_home, redis_server, postgres):
+    with Cluster(
+        tmp_path_factory.mktemp("cluster"),
+        redis_url=redis_server.url,
+        database_url=postgres.new_database(),
+        lease_seconds=2,
+        sweep_seconds=0.3,
+        max_crashes=2,
+    ) as cluster:
+        # Together, on an empty home and an empty database.
+        cluster.workers = [cluster.start_worker("rollout") for _ in range(2)]
+        cluster.trainer = cluster.start_worker("train")
+        cluster.start_api()
+        cluster.home, file = cluster.open_home(), BytesIO()
+        export_model(Home(Settings(home=demo_home, database_url=None)), "demo", file)
+        import_model(cluster.home, file, None)
+        for worker in cluster.workers:
+            worker.wait_for("worker ready")
+        yield cluster
+        cluster.home.close()
+
+
+def test_two_workers_share_a_batch(cluster):
+    batch = cluster.submit("/v1/batches", sweep(5))
+    for worker in cluster.workers:
+        until(lambda: cluster.running_on(worker, batch), interval=0.01)  # noqa: B023
+    cluster.assert_each_scenario_once(batch, 120)
+    assert runs_here(cluster.home, "rollout")
+
+
+def test_trajectories_are_cached_in_redis_with_an_expiry(cluster, redis_server):
+    redis = redis_server.client()
+    before = set(redis.keys("whatif:trajectories:*"))
+    answer = cluster.ask(fresh())
+    (key,) = set(redis.keys("whatif:trajectories:*")) - before
+    assert redis.ttl(key) > 0
+    url = f"/v1/scenarios/{answer['id']}/table"
+    cached = cluster.client.get(url).text
+    redis.flushall()
+    assert cluster.client.get(url).text == cached
+
+
+def test_a_message_delivered_twice_runs_its_job_once(cluster, redis_server):
+    job = cluster.submit("/v1/scenarios", fresh(end="2023-06-01"))
+    outbox = RedisOutbox(redis_server.url)
+    for _ in range(3):
+        outbox.publish(job, "rollout")
+    finished = cluster.finish(job)
+    outbox.publish(job, "rollout")
+    cluster.ask(fresh())
+    assert finished["attempt"] == 1
+    assert cluster.job(job) == finished
+
+
+def test_a_paused_worker_that_wakes_after_its_lease_commits_nothing(cluster):
+    batch, sleeper = cluster.submit("/v1/batches", sweep(3)), cluster.workers[0]
+    cluster.pause_inside(sleeper, batch)
+    finished = cluster.finish(batch)
+    sleeper.send(signal.SIGCONT)
+    until(lambda: "taken over" in sleeper.output or "not answering" in sleeper.output)
+    assert cluster.job(batch) == finished
+    cluster.assert_each_scenario_once(batch, 72)
+
+
+def test_flushing_redis_loses_no_job(cluster, redis_server):
+    batch, redis = cluster.submit("/v1/batches", sweep(5)), redis_server.client()
+    for _ in range(3):
+        until(lambda: redis.llen("batch") or cluster.job(batch)["status"] == "succeeded")
+        redis.flushall()
+    cluster.assert_each_scenario_once(batch, 120)
+    assert "republishing" in cluster.api.output
+
+
+def accepted_while_redis_is_away(cluster):
+    """With no `Prefer`, and a client that gives up well before the usual wait of 10 s ends."""
+    return ok(cluster.client.post("/v1/scenarios", json=fresh(), timeout=8), 202)["id"]
+
+
+def test_a_restart_of_redis_loses_no_job(cluster, redis_server):
+    known = fresh()
+    answer = cluster.ask(known)
+    batch = cluster.submit("/v1/batches", sweep(3))
+    redis_server.process.kill()
+    job = accepted_while_redis_is_away(cluster)
+    until(lambda: cluster.client.get("/readyz").status_code == 503)
+    assert cluster.ask(known) == answer
+    redis_server.start()
+    assert cluster.finish(job)["result"]["summary"]
+    cluster.assert_each_scenario_once(batch, 72)
+    until(lambda: cluster.client.get("/readyz").status_code == 200)
+
+
+def test_a_frozen_redis_hangs_no_caller(cluster, redis_server):
+    redis_server.process.send(signal.SIGSTOP)
+    try:
+        accepted = [accepted_while_redis_is_away(cluster) for _ in range(3)]
+    finally:
+        redis_server.process.send(signal.SIGCONT)
+    assert [cluster.finish(job)["attempt"] for job in accepted] == [1, 1, 1]
+
+
+def test_a_full_redis_loses_no_job(cluster, redis_server):
+    redis = redis_server.client()
+    redis.config_set("maxmemory", 1)
+    try:
+        job = cluster.submit("/v1/scenarios", fresh())
+        time.sleep(1)
+        assert cluster.job(job)["status"] == "queued"
+    finally:
+        redis.config_set("maxmemory", 0)
+    assert cluster.finish(job)["attempt"] == 1
+
+
+def test_a_restart_of_postgresql_gives_503_and_loses_no_job(cluster, postgres):
+    batch = cluster.submit("/v1/batches", sweep(3))
+    postgres.stop()
+    try:
+        assert ok(cluster.post("/v1/scenarios", fresh()), 503)["code"] == "unavailable"
+        ok(cluster.client.get("/readyz"), 503)
+        ok(cluster.client.get("/healthz"))
+    finally:
+        postgres.start()
+    cluster.assert_each_scenario_once(batch, 72)
+
+
+def test_killing_the_api_loses_no_job(cluster):
+    batch = cluster.submit("/v1/batches", sweep(3))
+    cluster.api.kill()
+    cluster.start_api().assert_each_scenario_once(batch, 72)
+
+
+def test_a_killed_trainer_resumes_and_stores_one_version(cluster):
+    body = {"dataset": "demo", "name": "resumed", "effort": "quick"}
+    cluster.trainer.wait_for("worker ready")
+    job = cluster.submit("/v1/trainings", body)
+    checkpoints = cluster.settings.home / "checkpoints" / job
+    until(lambda: any(checkpoints.glob("*.safetensors")), interval=0.005)
+    cluster.trainer.kill()
+    cluster.trainer = cluster.start_worker("train")
+    finished = cluster.finish(job)
+    assert (finished["attempt"], finished["result"]["model"]) == (2, "resumed@1")
+    assert len(ok(cluster.client.get("/v1/models?name=resumed"))) == 1
+
+
+def test_a_trainer_that_is_told_to_stop_hands_its_job_back(cluster):
+    job = cluster.submit("/v1/trainings", {"dataset": "demo", "name": "handed-back"})
+    cluster.job_when(job, lambda job: job["status"] == "running")
+    assert cluster.trainer.stop() == 0
+    row = cluster.home.catalog.row(jobs.select().where(jobs.c.id == job))
+    assert (row.status, row.crashes) == ("queued", 0)
+
+
+def test_killing_a_rollout_worker_loses_no_scenario(cluster):
+    batch, victim = cluster.submit("/v1/batches", sweep(3)), cluster.workers.pop()
+    cluster.pause_inside(victim, batch)
+    victim.kill()
+    cluster.assert_each_scenario_once(batch, 72)
+
+
+def test_without_workers_callers_get_a_202_and_the_queue_does_not_grow(cluster, redis_server):
+    assert cluster.workers.pop().stop() == 0
+    job = ok(cluster.client.post("/v1/scenarios", json=fresh(), timeout=8), 202)
+    time.sleep(1)
+    assert job["status"] == "queued"
+    assert redis_server.client().llen("rollout") == 1
+    assert not runs_here(cluster.home, "rollout")

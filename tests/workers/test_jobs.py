@@ -1,0 +1,125 @@
+"""The rules of a job's row, on both catalogs. test_faults.py holds real workers to them."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from model.errors import InvalidInput
+from model.learning.options import Progress
+from workers.catalog.tables import jobs, keys
+from workers.errors import QueueFull
+from workers.jobs.lease import Lease, LeaseLost
+from workers.jobs.records import cancel_job, get_job
+from workers.jobs.submit import Order, Replay, submit
+from workers.jobs.sweeper import sweep
+from workers.keys import create_key, list_keys
+
+ORDER = Order("training", "demo", {}, [])
+
+
+class Messages(list):
+    """A queue that nobody takes from."""
+
+    def publish(self, job_id, queue):
+        self.append(job_id)
+
+    def depths(self):
+        return {"train": len(self)}
+
+    def abandon(self, worker):
+        pass
+
+
+def accept(home, order=ORDER, replay=None):
+    return submit(home, Messages(), order, None, replay)
+
+
+def let_time_pass(home):
+    with home.catalog.write() as db:
+        db.execute(jobs.update().values(lease_until=0, queued=jobs.c.queued - 60))
+
+
+def at_once(action):
+    with ThreadPoolExecutor(4) as pool:
+        return list(pool.map(lambda _: action(), range(4)))
+
+
+def test_only_one_worker_can_claim_a_job(home):
+    job = accept(home)
+    assert sum(map(bool, at_once(lambda: Lease.claim(home, job, "worker")))) == 1
+
+
+def test_identical_orders_share_a_job_only_while_it_is_unfinished(home):
+    shared = replace(ORDER, shared_as="same")
+    (job,) = set(at_once(lambda: accept(home, shared)))
+    cancel_job(home, job)
+    assert accept(home, shared) != job
+
+
+def test_racing_repeats_of_a_key_make_one_job(home):
+    at_once(lambda: accept(home, replay=Replay("key", "body")))
+    with pytest.raises(InvalidInput, match="different request"):
+        accept(home, replay=Replay("key", "other body"))
+    assert len(home.catalog.rows(jobs.select())) == 1
+
+
+def test_a_full_queue_refuses_more_but_leaves_other_queues_open(home):
+    accepted = [accept(home) for _ in range(5)]
+    with pytest.raises(QueueFull, match="limit of 5"):
+        accept(home)
+    assert accept(home, replace(ORDER, kind="scenario"))
+    cancel_job(home, accepted[0])
+    assert accept(home)
+
+
+def test_a_worker_that_lost_its_lease_can_commit_nothing(home):
+    job = accept(home)
+    first = Lease.claim(home, job, "first")
+    let_time_pass(home)
+    sweep(home, Messages())
+    second = Lease.claim(home, job, "second")
+    create_key(home, "stands for any other row", "analyst")
+    with pytest.raises(LeaseLost), home.catalog.write() as db:
+        db.execute(keys.delete())
+        first.succeed(db, {"by": "first"})
+    with home.catalog.write() as db:
+        second.succeed(db, {"by": "second"})
+    assert (get_job(home, job).result, get_job(home, job).attempt) == ({"by": "second"}, 2)
+    assert list_keys(home)
+
+
+def test_a_renewal_stores_progress_and_keeps_the_sweeper_away(home):
+    job = accept(home)
+    lease = Lease.claim(home, job, "worker")
+    lease.report(Progress(0.25, "fit", 1.5, 2.5))
+    let_time_pass(home)
+    lease.renew()
+    sweep(home, Messages())
+    seen = get_job(home, job)
+    assert (seen.status, seen.progress, seen.losses[0].loss) == ("running", 0.25, 1.5)
+
+
+def test_a_loss_that_is_not_finite_leaves_the_job_readable(home):
+    job = accept(home)
+    lease = Lease.claim(home, job, "worker")
+    lease.report(Progress(0.5, "fit", float("nan"), float("inf")))
+    lease.renew()
+    assert get_job(home, job).losses == []
+
+
+def test_a_cancelled_job_stops_at_its_next_step(home):
+    job = accept(home)
+    lease = Lease.claim(home, job, "worker")
+    cancel_job(home, job)
+    lease.renew()
+    with pytest.raises(LeaseLost):
+        lease.report(Progress(0.5, "fit"))
+
+
+def test_the_sweeper_sends_only_the_messages_that_are_missing(home):
+    accepted, messages = [accept(home) for _ in range(3)], Messages()
+    let_time_pass(home)
+    for _ in range(3):
+        sweep(home, messages)
+    assert sorted(messages) == sorted(accepted)

@@ -1,0 +1,92 @@
+import os
+from dataclasses import replace
+from datetime import timedelta
+from io import BytesIO
+
+import pytest
+
+from model.data.read import read_folder
+from model.scenarios.request import Scenario
+from tests.servers import lift_masks
+from tests.workers.test_jobs import ORDER, accept
+from workers.answers import Inquiry, insert_answer, stored_answer
+from workers.archive import export_model, import_model
+from workers.batches.orders import BatchRequest, order_batch
+from workers.catalog import tables
+from workers.datasets import add_dataset
+from workers.home import Home
+from workers.jobs.records import cancel_job, get_job
+from workers.models import find_model, list_models, promote
+from workers.pins import pin_versions
+from workers.prune import Pruned, prune
+from workers.settings import Settings
+
+EVERYTHING = timedelta(seconds=-1)
+
+
+@pytest.fixture
+def full(home, demo_home, demo_files):
+    """Five versions of the model, the second of them champion, and three of the dataset."""
+    file = BytesIO()
+    export_model(Home(Settings(home=demo_home, database_url=None)), "demo", file)
+    for _ in range(5):
+        import_model(home, file, None)
+    for _ in range(2):
+        add_dataset(home, "demo", read_folder(demo_files))
+    promote(home, "demo", 2)
+    return home
+
+
+def store_answer(home, model):
+    inquiry = Inquiry.of(home, *pin_versions(home, model, None), Scenario(**lift_masks()))
+    (home.files.trajectories / inquiry.trajectory_key).write_bytes(b"numbers")
+    with home.catalog.write() as db:
+        insert_answer(home, db, inquiry, b"{}")
+    return inquiry.answer_id
+
+
+def test_pruning_keeps_champions_the_newest_and_all_that_is_in_use(full):
+    waiting = accept(full, replace(ORDER, uses=[find_model(full, "demo@3").folder]))
+    answer = store_answer(full, "demo@4")
+    with full.catalog.write() as db:
+        for table in tables.models, tables.datasets, tables.jobs:
+            db.execute(table.update().values(created=0))
+    assert prune(full, timedelta(days=1), versions=True) == Pruned(0, 0, ["demo@1"], ["demo@2"])
+    assert [model.version for model in list_models(full)] == [2, 3, 4, 5]
+    assert len(list(full.files.models.iterdir())) == 4
+    assert len(list(full.files.datasets.iterdir())) == 2
+    assert stored_answer(full, answer)
+    assert get_job(full, waiting).status == "queued"
+
+
+def test_results_go_with_their_files_and_versions_only_when_asked(full):
+    answer = store_answer(full, "demo@1")
+    cancel_job(full, accept(full, order_batch(full, BatchRequest(scenarios=[lift_masks()]))))
+    foreseen = prune(full, EVERYTHING, dry_run=True)
+    assert stored_answer(full, answer)
+    assert prune(full, EVERYTHING) == foreseen == Pruned(1, 1, [], [])
+    assert stored_answer(full, answer) is None
+    assert not list(full.files.trajectories.iterdir())
+    for table in tables.jobs, tables.batches, tables.batch_items:
+        assert not full.catalog.rows(table.select())
+
+
+def test_a_stray_file_is_removed_only_once_it_is_old(home):
+    new, old = home.files.scratch / "new", home.files.scratch / "old"
+    new.mkdir()
+    old.mkdir()
+    os.utime(old, (0, 0))
+    prune(home, EVERYTHING)
+    assert list(home.files.scratch.iterdir()) == [new]
+
+
+def test_the_files_of_another_catalog_are_never_taken_for_strays(full):
+    for folder in *full.files.models.iterdir(), *full.files.datasets.iterdir():
+        os.utime(folder, (0, 0))
+    # As when WHATIF_DATABASE_URL was forgotten, and an empty catalog stands in.
+    with full.catalog.write() as db:
+        for table in tables.models, tables.datasets:
+            db.execute(table.delete())
+    prune(full, EVERYTHING, versions=True)
+    assert len(list(full.files.models.iterdir())) == 5
+    assert len(list(full.files.datasets.iterdir())) == 3
