@@ -1,12 +1,12 @@
 """Attributions and recommendations against the truth: `python -m benchmarks.decisions --help`."""
 
 import time
+from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 
 import numpy as np
 
-from benchmarks.effects import arguments
 from benchmarks.report import table
 from model.axes import Calendar, Values
 from model.data.panel import Panel
@@ -23,8 +23,8 @@ from model.trained import Trained
 
 DAYS = 56
 SHORTEST_DAYS = 7
-BUDGET_SHARE = 0.2
-"""Of what it would cost to run every policy everywhere throughout."""
+BUDGET_SHARE = 0.02
+"""Of the cost of every policy everywhere throughout. With much more, any plan ends the wave."""
 CLIMBS = 2000
 
 
@@ -58,25 +58,23 @@ def _quietly(progress: Progress) -> None:
     pass
 
 
-def attribution_scores(world: World, trained: Trained) -> dict[str, float]:
-    """Over eight weeks from the middle of the data."""
+def attribution_scores(world: World, trained: Trained, weeks: int) -> dict[str, float]:
+    """From the middle of the data. Pairs are ranked by their interaction on the log scale."""
     panel, start = world.panel, world.panel.steps // 2
     request = AttributionRequest(
-        model="m", start=panel.date_of(start), end=panel.date_of(start + DAYS - 1)
+        model="m", start=panel.date_of(start), end=panel.date_of(start + 7 * weeks - 1)
     )
     found, true = (
         attribute(request, panel, model, _quietly).outcomes["cases"]
         for model in (trained, _omniscient(trained, Oracle(world, start)))
     )
-    planted = set(world.truth.interaction or ())
-    scores = {
-        "interaction, estimated / true": found.count.interaction.median
-        / true.count.interaction.median
+    ratio = found.count.interaction.median / true.count.interaction.median
+    pairs = sorted(found.log.pairs, key=lambda pair: -abs(pair.interaction.median))
+    rank = 1 + [set(pair.policies) for pair in pairs].index(set(world.truth.interaction or ()))
+    return {
+        f"{weeks} weeks: interaction / true": ratio,
+        f"{weeks} weeks: planted pair's rank": rank,
     }
-    for name, scale in (("planted pair's rank", found.log), ("its true rank", true.log)):
-        pairs = sorted(scale.pairs, key=lambda pair: -abs(pair.interaction.median))
-        scores[name] = 1 + [set(pair.policies) for pair in pairs].index(planted)
-    return scores
 
 
 def recommendation_scores(world: World, trained: Trained) -> dict[str, float]:
@@ -138,14 +136,20 @@ def _climb(
 
 
 def main() -> None:
-    given = arguments(worlds=10, regions=50, days=300).parse_args()
+    parser = ArgumentParser()
+    parser.add_argument("--method", default="cagode")
+    parser.add_argument("--seed", type=int, default=1000, help="seeds under 100 were developed on")
+    parser.add_argument("--worlds", type=int, default=10)
+    given = parser.parse_args()
     found = []
     for seed in range(given.seed, given.seed + given.worlds):
-        world = simulate(
-            WorldSpec(seed=seed, regions=given.regions, days=given.days, interaction=True)
-        )
+        world = simulate(WorldSpec(seed=seed, interaction=True))
         trained = train(world.panel, TrainingOptions(method=given.method))
-        found.append(attribution_scores(world, trained) | recommendation_scores(world, trained))
+        found.append(
+            attribution_scores(world, trained, 4)
+            | attribution_scores(world, trained, 8)
+            | recommendation_scores(world, trained)
+        )
     values = np.array([list(row.values()) for row in found])
     rows = [[given.seed + i, *row.values()] for i, row in enumerate(found)]
     table(["World", *found[0]], [*rows, ["median", *np.median(values, axis=0).tolist()]])

@@ -23,7 +23,12 @@ class Share(BaseModel):
 class Pair(BaseModel):
     policies: tuple[str, str]
     grade: Grade = Field(description="The lower of the two policies' grades.")
-    interaction: Estimate = Field(description="The two together, less their main effects.")
+    interaction: Estimate = Field(
+        description="The two together less each alone, with the other policies as recorded."
+    )
+    interaction_without_others: Estimate = Field(
+        description="The two together less their main effects, with the other policies off."
+    )
 
 
 class Decomposition(BaseModel):

@@ -98,7 +98,8 @@ def attribute(
     removals = _Removals(request, panel, trained.card)
     setting, players = removals.setting, range(len(removals.names))
     weights = shapley_weights(len(players))
-    coalitions = list(dict.fromkeys([*weights, *map(frozenset, combinations(players, 2))]))
+    pairs = [frozenset(pair) for pair in combinations(players, 2)]
+    coalitions = list(dict.fromkeys([*weights, *pairs, *(frozenset(players) - p for p in pairs)]))
     rollouts = setting.roll_out(trained.forecaster, removals.calendars(coalitions))
     values: dict[Coalition, Value] = {}
     for coalition, rollout in zip(coalitions, rollouts, strict=True):
@@ -154,6 +155,13 @@ def _decompose(
     def against_none(*members: int) -> np.ndarray:
         return np.asarray(values[frozenset(members)][part] - values[frozenset()][part])
 
+    def among_the_rest(a: int, b: int) -> np.ndarray:
+        # With every policy off an epidemic may saturate, and then all pairs seem to interact.
+        rest = set(players) - {a, b}
+        return np.asarray(
+            total - against_none(a, *rest) - against_none(b, *rest) + against_none(*rest)
+        )
+
     players = range(len(grounds))
     total, main = against_none(*players), [against_none(player) for player in players]
     return Decomposition(
@@ -172,7 +180,8 @@ def _decompose(
             Pair(
                 policies=(grounds[a].policy, grounds[b].policy),
                 grade=lowest([grounds[a].grade, grounds[b].grade]),
-                interaction=_estimate(against_none(a, b) - main[a] - main[b]),
+                interaction=_estimate(among_the_rest(a, b)),
+                interaction_without_others=_estimate(against_none(a, b) - main[a] - main[b]),
             )
             for a, b in combinations(players, 2)
         ],

@@ -54,6 +54,23 @@ class Timeline:
         """Sorted by policy, region and start."""
         return _runs(self.switch, self.level, np.flatnonzero(self.level))
 
+    def part(self, policies: Index) -> "Timeline":
+        """The stretch that holds these policies, so that work on them need not read the rest."""
+        rows = self._rows_of(policies)
+        switch, level = (
+            np.append(self.switch[0], self.switch[rows]),
+            np.append(self.level[0], self.level[rows]),
+        )
+        return Timeline(self.first_day, switch, level)
+
+    def with_part(self, policies: Index, part: "Timeline") -> "Timeline":
+        rows = self._rows_of(policies)
+        switch, level = (
+            np.concatenate([whole[: rows.start], new[1:], whole[rows.stop :]])
+            for whole, new in ((self.switch, part.switch), (self.level, part.level))
+        )
+        return Timeline(self.first_day, switch, level)
+
     def level_on(self, policy: Index, region: Index, day: Index | int) -> np.ndarray:
         return self._level_at(_position(policy, region, day))
 
@@ -108,21 +125,13 @@ class Timeline:
         level = levels.max(axis=0) * (2 * np.count_nonzero(levels, axis=0) > step_days)
         return self._through(np.append(self.switch[0], switch), np.append(self.level[0], level))
 
+    def _rows_of(self, policies: Index) -> slice:
+        bounds = np.array([policies.min(), policies.max() + 1]) << _POLICY_BIT
+        return slice(*np.searchsorted(self.switch, bounds))
+
     def _level_at(self, position: Index) -> np.ndarray:
         return self.level[np.searchsorted(self.switch, position, "right") - 1]
 
     def _through(self, switch: Index, level: np.ndarray) -> "Timeline":
         kept = _differs_from_previous(level)
         return Timeline(self.first_day, switch[kept], level[kept])
-
-
-def block(policies: Index, regions: Index, start: int, end: int, level: float) -> Spans:
-    """The same run of days for each of the policies in each of the regions."""
-    count = len(policies) * len(regions)
-    return Spans(
-        np.tile(regions, len(policies)),
-        np.repeat(policies, len(regions)),
-        np.full(count, start),
-        np.full(count, end),
-        np.full(count, level, np.float32),
-    )

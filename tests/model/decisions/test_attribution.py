@@ -52,6 +52,29 @@ def test_on_the_log_scale_only_a_planted_pair_interacts():
         assert max(-pair.interaction.lower, pair.interaction.upper) < 1e-6
 
 
+def test_a_pair_interacts_as_it_would_in_an_attribution_of_those_two():
+    trained = toy_model(PANEL, Multiplier(pair=-0.3))
+    pair = attributed(trained).outcomes["cases"].count.pairs[1]
+    two = attributed(trained, policies=pair.policies).outcomes["cases"].count
+    assert pair.interaction.mean == pytest.approx(two.interaction.mean)
+    assert pair.interaction_without_others.mean != pytest.approx(two.interaction.mean, 0.1)
+
+
+def test_many_policies_get_sampled_shares_that_add_up():
+    names = tuple("abcdefghij")
+    panel = panel_of([("north", name, 20, None) for name in names], policies=names)
+    effects = np.linspace(-0.3, 0.1, 10)
+    found = attributed(
+        toy_model(panel, Multiplier(effects)), panel, start=day(98), end=day(99), regions=["north"]
+    )
+    cases = found.outcomes["cases"]
+    assert not found.exact
+    assert [share.shapley.mean for share in cases.log.policies] == pytest.approx(effects, abs=1e-5)
+    assert sum(share.shapley.mean for share in cases.count.policies) == pytest.approx(
+        cases.count.total.mean
+    )
+
+
 def test_the_default_is_the_last_twelve_weeks_and_the_policies_in_force():
     found = attributed(toy_model(PANEL), as_of=day(94))
     assert (str(found.start), str(found.end)) == (day(11), day(94))
