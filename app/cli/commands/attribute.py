@@ -1,0 +1,23 @@
+from app.cli.command import App
+from app.cli.files import RequestFile, read_request
+from app.cli.options import AsJson, spread
+from app.cli.server import Server
+from app.cli.terminal import say_json
+from app.cli.views.decisions import show_attribution
+
+app = App()
+
+
+@app.action()
+@spread
+def attribute(file: RequestFile, *, as_json: AsJson = False, server: Server) -> None:
+    """Share out what the policies in force did, as FILE asks.
+
+    \b
+      {"model": "demo", "start": "2021-04-15", "end": "2021-05-31"}
+
+    It may also name `regions` and `policies`. --json adds pairs, and the log scale.
+    """
+    question = read_request(file)
+    with server.connect() as api:
+        (say_json if as_json else show_attribution)(api.ask("/v1/attributions", question))

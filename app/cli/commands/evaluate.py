@@ -1,0 +1,32 @@
+from app.cli.command import App
+from app.cli.options import AsJson, DatasetRef, chosen, spread
+from app.cli.server import Server
+from app.cli.terminal import say, say_json
+from app.cli.views.cards import show_evaluation
+from model.learning.options import EvaluationOptions, TrainingOptions
+
+app = App()
+
+
+@app.action()
+@spread
+def evaluate(
+    dataset: DatasetRef,
+    *,
+    checks: EvaluationOptions,
+    training: TrainingOptions,
+    as_json: AsJson = False,
+    server: Server,
+) -> None:
+    """Backtest a way of training against a naive forecast, and run placebo checks.
+
+    It trains once for each origin, and stores no model. --json adds the scores by region.
+    """
+    order = {"dataset": dataset} | chosen(checks) | chosen(training)
+    with server.connect() as api:
+        evaluation = api.work("/v1/evaluations", order)["result"]
+    if as_json:
+        say_json(evaluation)
+    else:
+        say(f"Evaluated {training.method} on {evaluation['dataset']}.", "bold")
+        show_evaluation(evaluation)

@@ -1,0 +1,86 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic import BaseModel, Field
+
+from app.cli.api import segment
+from app.cli.command import App
+from app.cli.figures import moment
+from app.cli.files import check_targets, table_format
+from app.cli.options import AsJson, chosen, spread
+from app.cli.server import Server
+from app.cli.terminal import say, say_json, table, tell
+
+Id = Annotated[str, typer.Argument(metavar="ID")]
+
+app = App("List, follow and cancel jobs.")
+
+
+class Filter(BaseModel):
+    kind: tuple[str, ...] = Field((), description="Such as training, batch or scenario.")
+    status: tuple[str, ...] = Field((), description="Such as queued, running or failed.")
+    limit: int = 20
+
+
+@app.action("list")
+@spread
+def list_jobs(*, wanted: Filter, as_json: AsJson = False, server: Server) -> None:
+    """List jobs, newest first."""
+    with server.connect() as api:
+        jobs = api.get("/v1/jobs", **wanted.model_dump())
+    if as_json:
+        say_json(jobs)
+    elif jobs:
+        table(
+            ["id", "kind", "subject", "status", "created"],
+            [
+                [
+                    job["id"],
+                    job["kind"],
+                    job["subject"],
+                    job["status"] + (f" {job['progress']:.0%}" if 0 < job["progress"] < 1 else ""),
+                    moment(job["created"]),
+                ]
+                for job in jobs
+            ],
+        )
+    else:
+        say("No such jobs." if chosen(wanted) else "No jobs yet.")
+
+
+@app.action()
+@spread
+def wait(job_id: Id, *, server: Server) -> None:
+    """Follow a job to its end, and print its result or its error.
+
+    Ctrl-C leaves it running.
+    """
+    with server.connect() as api:
+        say_json(api.follow(api.get(f"/v1/jobs/{segment(job_id)}"), own=False)["result"])
+
+
+@app.action()
+@spread
+def cancel(job_id: Id, *, server: Server) -> None:
+    """Cancel a job. A batch keeps the results that it has."""
+    with server.connect() as api:
+        api.call("DELETE", f"/v1/jobs/{segment(job_id)}")
+    say(f"Cancelled job {job_id}.")
+
+
+@app.action()
+@spread
+def results(
+    job_id: Id,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Its ending gives the format.")],
+    *,
+    server: Server,
+) -> None:
+    """Save a batch's results, or those that it has so far."""
+    check_targets(file)
+    with server.connect() as api:
+        job = api.get(f"/v1/jobs/{segment(job_id)}")
+        api.download(f"/v1/batches/{job['id']}/results", file, format=table_format(file))
+    if job["status"] != "succeeded":
+        tell(f"These results are partial: the batch is {job['status']} at {job['progress']:.0%}.")

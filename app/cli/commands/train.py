@@ -1,0 +1,46 @@
+from typing import Annotated
+
+import typer
+
+from app.cli.command import App
+from app.cli.options import AsJson, DatasetRef, chosen, spread
+from app.cli.server import Server
+from app.cli.terminal import say, say_json
+from app.cli.views.cards import show_effects
+from model.learning.options import TrainingOptions
+
+app = App()
+
+
+@app.action()
+@spread
+def train(
+    dataset: DatasetRef,
+    *,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="The model's. Default: the data's.")
+    ] = None,
+    warm: Annotated[
+        bool, typer.Option("--warm", help="Start from the champion's weights and options.")
+    ] = False,
+    options: TrainingOptions,
+    as_json: AsJson = False,
+    server: Server,
+) -> None:
+    """Train the next version of a model.
+
+    It becomes the champion if it is the first, or forecasts no worse than the champion.
+    Ctrl-C cancels.
+    """
+    order = {"dataset": dataset, "name": name, "warm": warm} | chosen(options)
+    with server.connect() as api:
+        result = api.work("/v1/trainings", order)["result"]
+        if as_json:
+            say_json(result)
+            return
+        standing = "the champion" if result["champion"] else "not the champion"
+        say(f"Trained {result['model']} on {result['dataset']}. It is {standing}.", "bold")
+        say(result["reason"])
+        show_effects(api.get(f"/v1/models/{result['model']}"))
+        say()
+        say(f"For its evidence and backtests: whatif models card {result['model']}", "dim")

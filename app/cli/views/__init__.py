@@ -1,0 +1,1 @@
+"""Replies of the API as text for a person."""

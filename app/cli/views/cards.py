@@ -1,0 +1,79 @@
+"""A model's card, and the backtests and placebo checks that are part of one."""
+
+from app.cli.api import Json
+from app.cli.figures import amount, estimate, percent
+from app.cli.terminal import say, section, table
+
+
+def show_effects(card: Json) -> None:
+    table(
+        ["policy", "evidence", *(f">{outcome}" for outcome in card["outcomes"])],
+        [
+            [
+                policy["policy"],
+                policy["grade"] + (" (direction declared)" if policy["direction"] else ""),
+                *(estimate(policy["effect"][outcome], percent) for outcome in card["outcomes"]),
+            ]
+            for policy in card["policies"]
+        ],
+        "Change in the fourth week after a policy begins, with its 90% interval",
+    )
+
+
+def show_card(card: Json) -> None:
+    options = card["options"]
+    say(f"{card['model']}{', the champion' if card['champion'] else ''}", "bold")
+    say(f"  Fitted on {card['dataset']} from {card['first']} to {card['until']}.")
+    say(
+        f"  Method {options['method']}, effort {options['effort']}, seed {options['seed']}"
+        f"{', warm' if card['warm_start'] else ''}; {card['seconds']:,.0f} s on {card['device']}."
+    )
+    show_effects(card)
+    for policy in card["policies"]:
+        declared = policy["direction"] and f"Declared able only to {policy['direction']} outcomes."
+        reasons = filter(None, [*policy["reasons"], declared])
+        section(f"Evidence for {policy['policy']}: {policy['grade']}", reasons)
+    show_evaluation(card["evaluation"])
+    if comparison := card["comparison"]:
+        section("Against the champion of its day", [comparison["reason"]])
+        table(
+            ["policy", ">effect before", ">effect after"],
+            [
+                [each["policy"], *(estimate(each[when], percent) for when in ("before", "after"))]
+                for each in comparison["effects"]
+            ],
+        )
+
+
+def show_evaluation(evaluation: Json) -> None:
+    for backtest in evaluation["backtests"]:
+        rows = [(scores["days_ahead"], scores) for scores in backtest["by_horizon"]]
+        table(
+            [">days ahead", ">MAE", ">naive MAE", ">RMSE", ">naive RMSE", ">WIS", ">90% coverage"],
+            [
+                [
+                    ahead,
+                    *(amount(scores[s]) for s in ("mae", "naive_mae", "rmse", "naive_rmse", "wis")),
+                    f"{scores['coverage']:.0%}",
+                ]
+                for ahead, scores in [*rows, ("all", backtest["overall"])]
+            ],
+            f"Forecasts of {backtest['outcome']}, as {backtest['period_days']}-day totals, "
+            f"from {', '.join(backtest['origins'])}",
+        )
+    if evaluation["placebos"]:
+        table(
+            ["policy", "check", ">real", ">moved earlier", ">its limit", ">largest shuffled"],
+            [
+                [
+                    placebo["policy"],
+                    "passed" if placebo["passed"] else "failed",
+                    f"{placebo['estimate']:+.1f}",
+                    f"{placebo['lead']:+.1f}",
+                    f"{placebo['lead_limit']:.1f}",
+                    f"{max(placebo['shuffled'], key=abs):+.1f}" if placebo["shuffled"] else None,
+                ]
+                for placebo in evaluation["placebos"]
+            ],
+            "Placebo checks: effects in standard errors",
+        )
