@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from model.data.panel import Panel
-from model.data.read import read_folder
+from model.data.read import read_dataset, read_folder
 
 
 def us_folder() -> Path:
@@ -14,3 +14,14 @@ def us_folder() -> Path:
 
 def us_panel() -> Panel:
     return read_folder(us_folder()).panel
+
+
+def paper_panel() -> Panel:
+    """The paper's sources: JHU daily reports, HHS policy orders and GeoDS flows."""
+    names = {
+        "observations": "observations-jhu-daily.csv",
+        "policies": "policies-hhs.csv",
+        "regions": "regions.csv",
+        "flows": "flows.csv.gz",
+    }
+    return read_dataset({table: us_folder() / name for table, name in names.items()}).panel

@@ -18,7 +18,7 @@ SCORED_REGIONS = 1_000
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """Totals by period after one origin. A period with a missing day has no truth."""
+    """Totals by period after one origin, over the days that were reported."""
 
     origin: int
     quantiles: Float[np.ndarray, "outcome period region quantile"]
@@ -31,12 +31,22 @@ def trial(method: Method, panel: Panel, origin: int, steps: int) -> Trial:
     panel, period = panel.first_systems(SCORED_REGIONS), method.spec.period
     end = origin + min(steps, panel.steps - origin) // period * period
     (rollout,) = method.roll_out(panel.head(origin), [panel.calendar[:end]], origin)
-    totals = blocks_of(rollout.scenario.swapaxes(0, 1), period).sum(1).swapaxes(0, 1)
     values = panel.series(method.outcomes)
-    truth = blocks_of(values[origin:end], period).sum(1).transpose(2, 0, 1)
-    last = filled(values[:origin], period)[-period:].sum(0).T[:, None]
-    quantiles = np.moveaxis(np.quantile(totals, QUANTILES, axis=-1), 0, -1)
-    return Trial(origin, quantiles, truth, np.broadcast_to(last, truth.shape))
+    observed = values[origin:end].transpose(0, 2, 1)
+    repeated = np.tile(filled(values[:origin], period)[-period:], (len(observed) // period, 1, 1))
+    known = np.isfinite(observed)
+
+    def totals(days: np.ndarray, counted: np.ndarray) -> np.ndarray:
+        summed: np.ndarray = blocks_of(np.where(counted, days, 0), period).sum(1).swapaxes(0, 1)
+        return summed
+
+    draws = totals(rollout.scenario.swapaxes(0, 1), known[..., None])
+    return Trial(
+        origin,
+        quantiles=np.moveaxis(np.quantile(draws, QUANTILES, axis=-1), 0, -1),
+        truth=np.where(totals(known, known), totals(observed, known), np.nan),
+        naive=totals(repeated.transpose(0, 2, 1), known),
+    )
 
 
 def scores(quantiles: np.ndarray, truth: np.ndarray, naive: np.ndarray) -> Scores | None:

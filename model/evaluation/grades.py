@@ -75,7 +75,7 @@ def _findings(support: Support, placebo: Placebo, spec: Spec) -> list[tuple[Grad
 
 
 def _precision(effect: Interval, placebo: Placebo, outcome: str) -> tuple[Grade, str]:
-    span = f"from {effect.lower:+.0%} to {effect.upper:+.0%} in {outcome} after four weeks"
+    span = f"from {effect.lower:+z.0%} to {effect.upper:+z.0%} in {outcome} after four weeks"
     if max(-effect.lower, effect.upper) < NEGLIGIBLE:
         return "good", f"Its effect is small at most: {span}."
     # The interval also draws on the other policies; the placebo's estimate does not.
@@ -110,7 +110,9 @@ def policy_cards(method: Method, panel: Panel, placebos: list[Placebo]) -> list[
         jointly = _grade(support.joint_separability, LEAST_SEPARABILITY)
         joint_grade = _lowest(jointly, *(grade for grade, _ in found))
         if support.switches:
-            found += [_separation(support), _precision(effect[lead], placebo, lead)]
+            found.append(_separation(support))
+            if spec.method == "cagode":
+                found.append(_precision(effect[lead], placebo, lead))
         cards.append(
             PolicyCard(
                 policy=placebo.policy,

@@ -17,7 +17,7 @@ from model.methods.base import Context, Method
 from model.networks.cagode import CagOde
 from model.networks.config import config_of
 from model.networks.growth_scale import GrowthScale
-from model.response.dynamics import carry
+from model.response.dynamics import MOST_LOG_RATIO, carry
 from model.response.fit import fit_response
 from model.response.records import shares_and_openness
 from model.response.response import Response
@@ -148,5 +148,5 @@ class Responsive(Method):
             usual = (lagged @ level)[..., None] + 1e-3
             followed = (lagged[:, LAGS:] @ extra).view_as(lead).div_(usual).add_(1).clamp_(min=1e-6)
             ratios.append(torch.addcmul(push, followed.log_(), response.following(outcome)))
-        ratio = torch.stack(ratios).clamp_(-40, 40)
+        ratio = torch.stack(ratios).clamp_(-MOST_LOG_RATIO, MOST_LOG_RATIO)
         return ratio if step_days == 1 else ratio.unflatten(1, (-1, step_days)).mean(2)

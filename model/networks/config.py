@@ -32,7 +32,7 @@ class Config:
     interference_weight: float = 10
     kl_weight: float = 1
     members: int = 1
-    steps: int = 300
+    steps: int = 200
     learning_rate: float = 0.005
     nodes: int = 400
     stride: int = 3

@@ -13,7 +13,7 @@ from model.networks.layers import PairMlp, mlp
 State = Float[Tensor, "node own_then_slot latent"]
 """A node's state, followed by the states of the edges into it."""
 
-KEPT_STATE = 500_000
+KEPT_STATE = 600_000
 """Past this many numbers in a state, a gradient solves each interval again to save memory."""
 
 
@@ -63,7 +63,9 @@ class GraphOde(nn.Module):
 
         Treatment is constant within an interval and jumps between them, so each is solved alone.
         """
-        times = torch.linspace(0, length, self.substeps + 1, device=first.device)
+        # One step an interval is exact to rounding at these rates, so gradients take just one.
+        substeps = 1 if self.training else self.substeps
+        times = torch.linspace(0, length, substeps + 1, device=first.device)
 
         def advance(state: State, treatment: Tensor) -> State:
             slope = partial(self.slope, first, treatment, neighbours, used)
@@ -71,7 +73,7 @@ class GraphOde(nn.Module):
             return solved[-1]
 
         state = torch.cat([first[:, None], self.first_edges(first, neighbours)], 1)
-        recompute = torch.is_grad_enabled() and state.numel() * self.substeps > KEPT_STATE
+        recompute = torch.is_grad_enabled() and state.numel() > KEPT_STATE
         states = []
         for treatment in fused.unbind(1):
             if recompute:

@@ -62,7 +62,7 @@ class GrowthScale(Scale):
         future = sample.future
         positive = torch.where(future > 0, future, torch.nan).flatten(0, 1)
         self.typical = positive.nanmean(0).nan_to_num(1)
-        self.floor = positive.nanquantile(0.001, 0).nan_to_num(1) / 2
+        self.floor = positive.nanquantile(0.001, 0).nan_to_num(1) / (2 * self.period)
         self.inputs.fit(self._origin(sample).tokens)
 
     def settle(self, sample: Batch) -> None:
@@ -95,7 +95,7 @@ class GrowthScale(Scale):
         growth = ((net - net.roll(1, 1)) * both).tanh()
         growth[:, 0] = 0
         # Growth counts for less where it rests on few cases.
-        trust = 1 / (1 + 30 * self.floor / period / anchor.exp())
+        trust = 1 / (1 + 30 * self.floor / anchor.exp())
         own = torch.stack([growth[:, -1], growth[:, -2], growth[:, 1:-2].mean(1), recent.turn], -1)
         weight = (trust * (anchor.exp() / self.typical).sqrt())[..., None]
         shares, openness = shares_and_openness(batch.past_flows[:, -period:].mean(1), batch.size)

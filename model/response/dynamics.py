@@ -1,5 +1,6 @@
 """The ODE that carries a push on growth through mixing between regions and depletion."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -44,40 +45,48 @@ def carry(
     two days reads the push no later than the day that it gives, so no day depends on a later one.
     """
     days, regions, draws = push.shape
-    pushes, levels = push.unbind(), level[..., None].unbind()
-    arriving = (mixing * level[:, neighbours]).sum(-1) + feedback.seeding
-    imported = (feedback.imports * arriving[..., None]).unbind()
-
-    def between(series: tuple[Tensor, ...], time: float) -> Tensor:
-        day = min(int(time), days - 1)
-        if time == day or day == days - 1:
-            return series[day]
-        return torch.lerp(series[day], series[day + 1], time - day)
-
-    def slope(t: Tensor, state: Tensor) -> Tensor:
-        time = t.item()
-        x, inflow = between(levels, time), between(imported, time)
-        carried, excess = state.unbind()
-        ratio = (between(pushes, time) + carried).clamp(-MOST_LOG_RATIO, MOST_LOG_RATIO)
-        own = x * ratio.exp()
-        extra = own - x
-        arrived = torch.nn.functional.embedding_bag(
-            neighbours, extra, per_sample_weights=mixing, mode="sum"
-        )
-        now = torch.addcmul(inflow, feedback.imports, arrived).clamp(min=0)
-        mixed = ((now / own + 1) / (inflow / x + 1)).log()
-        growth = feedback.rate * mixed - feedback.depletion * excess - feedback.reversion * ratio
-        # No outcome falls faster than its cases recover, however deep the depletion.
-        return torch.stack([growth.clamp(-1, 1), extra - feedback.waning * excess])
-
-    grid = torch.arange(0, days - 1 + step, step, device=push.device)
-    start = push.new_zeros(2, regions, draws)
     if days == 1:
         return push
-    carried: Tensor = odeint(slope, start, grid, method=method)[:, 0]
+    spread, one = _spreader(neighbours, mixing), push.new_ones(())
+    inflow = feedback.imports * (spread(level.T.contiguous()).T + feedback.seeding)[..., None]
+    usual = torch.addcdiv(one, inflow, level[..., None])
+    daily = list(zip(push, level[..., None], inflow, usual, strict=True))
+
+    def slope(t: Tensor, state: Tensor) -> Tensor:
+        day, part = divmod(t.item(), 1)
+        inputs = daily[int(day)]
+        if part:
+            following = daily[int(day) + 1]
+            inputs = tuple(a.lerp(b, part) for a, b in zip(inputs, following, strict=True))
+        pushed, x, inflow, usual = inputs
+        carried, excess = state.unbind()
+        ratio = (pushed + carried).clamp(-MOST_LOG_RATIO, MOST_LOG_RATIO)
+        own = x * ratio.exp()
+        extra = own - x
+        now = torch.addcmul(inflow, feedback.imports, spread(extra)).relu()
+        growth = feedback.rate * (torch.addcdiv(one, now, own) / usual).log()
+        growth = torch.addcmul(growth, feedback.depletion, excess, value=-1)
+        growth = torch.addcmul(growth, feedback.reversion, ratio, value=-1)
+        # No outcome falls faster than its cases recover, however deep the depletion.
+        return torch.stack([growth.clamp(-1, 1), extra.addcmul(feedback.waning, excess, value=-1)])
+
+    grid = torch.arange(0, days - 1 + step, step, device=push.device)
+    carried: Tensor = odeint(slope, push.new_zeros(2, regions, draws), grid, method=method)[:, 0]
     if step > 1:
-        halves = torch.stack([carried[:-1], (carried[:-1] + carried[1:]) / 2], 1)
+        halves = torch.stack([carried[:-1], carried[:-1].lerp(carried[1:], 0.5)], 1)
         carried = torch.cat([halves.flatten(0, 1), carried[-1:]])
     else:
         carried = carried[:: round(1 / step)]
     return (push + carried[:days]).clamp(-MOST_LOG_RATIO, MOST_LOG_RATIO)
+
+
+def _spreader(neighbours: Tensor, mixing: Tensor) -> Callable[[Tensor], Tensor]:
+    """The product of the mixing matrix with a [region, column] matrix."""
+    regions, slots = neighbours.shape
+    if regions <= 2 * slots:
+        return mixing.new_zeros(regions, regions).scatter_add(1, neighbours, mixing).mm
+    offsets = torch.arange(regions, device=mixing.device) * slots
+    index, weights = neighbours.flatten(), mixing.flatten()
+    return lambda columns: torch.nn.functional.embedding_bag(
+        index, columns, offsets, mode="sum", per_sample_weights=weights
+    )

@@ -6,9 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from model.axes import Calendar
 from model.data.panel import Panel
 from model.errors import InvalidInput, NonFinite
-from model.response.likelihood import Likelihood
+from model.response.likelihood import DEPLETION, DEPLETION_DAYS, FOLLOWING, REVERSION, Likelihood
 from model.response.parameters import Parameters
 from model.response.records import Records, records_of
 from model.response.response import Response
@@ -39,9 +40,9 @@ def fit_response(response: Response, panel: Panel, spec: Spec, tick: Callable[[]
         likelihood = Likelihood(searched(records), used, lead)
         estimate = _search(likelihood, parameters, prior, 6 if spec.quick else 25, tick)
         chunks = (Likelihood(part, used, lead) for part in in_chunks(records))
-        count = max(400 if spec.quick else 2000, spec.draws)
+        count = max(400 if spec.quick else 3000, spec.draws)
         chains.append(_posterior(chunks, estimate, prior, parameters, count, rng))
-    _keep_draws(response, chains, spec, rng)
+    _keep_draws(response, chains, panel.calendar, spec, rng)
 
 
 def in_chunks(records: Records) -> Iterator[Records]:
@@ -197,7 +198,11 @@ def _posterior(
 
 
 def _keep_draws(
-    response: Response, chains: list[np.ndarray], spec: Spec, rng: np.random.Generator
+    response: Response,
+    chains: list[np.ndarray],
+    calendar: Calendar,
+    spec: Spec,
+    rng: np.random.Generator,
 ) -> None:
     policies, count = len(spec.policies), len(chains[0])
     terms, later, imports = chains[0][:, :-5].copy(), chains[0][:, -2:-1], chains[0][:, -1]
@@ -208,12 +213,33 @@ def _keep_draws(
     doubt = np.exp(POLICY_DOUBT * rng.standard_normal((count, policies)))
     terms[:, : 3 * policies] *= np.tile(doubt, 3)
     terms *= np.exp(SHARED_DOUBT * rng.standard_normal((count, 1)))
-    effects = [days * growth + level + days * fatigue * days / 90 for days in (10, 45)]
-    effects += [45 * c[:, :policies] + c[:, policies:-5] + effects[1] for c in chains[1:]]
-    chosen = representative(np.concatenate([*effects, growth.sum(1, keepdims=True)], 1), spec.draws)
+    chosen = representative(_usual_effects(response, calendar, terms, chains), spec.draws)
     response.coefficients.copy_(torch.from_numpy(terms[chosen].T))
     response.imports.copy_(torch.from_numpy(np.exp(imports[chosen])))
     for position, chain in enumerate(chains):
         response.others[position] = torch.from_numpy(chain[chosen, -5:-2].T)
         if position:
             response.direct[position - 1] = torch.from_numpy(chain[chosen, :-5].T)
+
+
+def _usual_effects(
+    response: Response, calendar: Calendar, terms: np.ndarray, chains: list[np.ndarray]
+) -> np.ndarray:
+    """Rough effects of each policy and of all, after some weeks, in its usual company."""
+    on = (calendar != 0).reshape(-1, calendar.shape[-1]).astype(np.float32)
+    company = on.T @ on / np.maximum(on.sum(0), 1)[:, None]
+    policies, (left, right) = len(company), response.pairs.numpy().T
+    alone = np.eye(policies)
+    paired = alone[left] * company[left, right, None] + alone[right] * company[right, left, None]
+    growth, level, fatigue, pairs = np.split(terms, np.arange(1, 4) * policies, axis=1)
+    rate = growth + 0.4 * fatigue + pairs @ paired
+    others = chains[0][:, -5:-2]
+    effects = []
+    for days in (12, 50):
+        damping = others[:, REVERSION] + others[:, DEPLETION] * days / (2 * DEPLETION_DAYS)
+        effects.append((days * rate + level) * np.exp(-damping * days / 2)[:, None])
+    effects += [
+        effects[1] * chain[:, -5 + FOLLOWING, None] + 40 * chain[:, :policies]
+        for chain in chains[1:]
+    ]
+    return np.concatenate([*effects, effects[0].sum(1, keepdims=True)], 1)

@@ -99,8 +99,6 @@ def _signed_normal(
 
 def representative(summaries: np.ndarray, count: int) -> np.ndarray:
     """Rows whose quantiles of each column match those of all the rows, chosen by herding."""
-    if count >= len(summaries) // 2:
-        return np.arange(count) % len(summaries)
     levels = np.array([0.03, 0.05, 0.08, 0.25, 0.5, 0.75, 0.92, 0.95, 0.97])
     below = summaries[:, None] <= np.quantile(summaries, levels, axis=0)
     features = (below - below.mean(0)) / np.sqrt(levels * (1 - levels))[:, None]

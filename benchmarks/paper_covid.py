@@ -1,0 +1,90 @@
+"""The paper's Table 1 on COVID-19: `python -m benchmarks.paper_covid --help`.
+
+The test windows are the authors': the last five at stride 3, with 7 days observed. One model is
+trained on the days before the earliest of them, at any horizon, so no target lies inside one.
+"""
+
+import json
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import torch
+
+from benchmarks.fitting import fitted
+from benchmarks.reference import paper_panel
+from benchmarks.report import table
+from model.data.panel import Panel
+from model.methods.base import Method
+from model.networks.cagode import CagOde
+
+HORIZONS, OBSERVED, STRIDE = (7, 14, 21), 7, 3
+ABLATIONS = {
+    "without interference balancing": {"interference_weight": 0},
+    "without treatment balancing": {"treatment_weight": 0},
+    "without either": {"interference_weight": 0, "treatment_weight": 0},
+    "without attention": {"attention": False},
+    "without treatments (CG-ODE)": {"treatments": False},
+}
+
+
+def origins(panel: Panel, horizon: int) -> range:
+    return range(OBSERVED, panel.steps - horizon + 1, STRIDE)[-5:]
+
+
+def rmse(panel: Panel, predict: Callable[[int, int], np.ndarray]) -> list[float]:
+    """Of daily cases, pooled over windows, days and regions; by horizon, then their mean."""
+    cases, found = panel.series(["cases"])[..., 0], []
+    for days in HORIZONS:
+        missed = [
+            predict(origin, days) - cases[origin : origin + days] for origin in origins(panel, days)
+        ]
+        found.append(float(np.sqrt(np.nanmean(np.square(missed)))))
+    return [*found, float(np.mean(found))]
+
+
+def method_rmse(panel: Panel, method: Method) -> list[float]:
+    def predict(origin: int, days: int) -> np.ndarray:
+        (rollout,) = method.roll_out(panel.head(origin), [panel.calendar[: origin + days]], origin)
+        return np.median(rollout.scenario[0], -1)
+
+    return rmse(panel, predict)
+
+
+@torch.no_grad()
+def flow_error(panel: Panel, method: Method) -> float:
+    """The edge decoder's absolute error on weekly mean flows, over that of last week's flows."""
+    network, errors = method.members[0], np.zeros(2)
+    assert isinstance(network, CagOde)
+    windows = method.training_windows(panel)
+    for origin in origins(panel, 21):
+        batch = windows.gather(np.array([[0, origin]]), 21)
+        daily = network.predict_flows(batch).repeat_interleave(network.config.interval, 1)[:, :21]
+        ours, truth = (x.unflatten(1, (3, 7)).mean(2) for x in (daily, batch.future_flows))
+        last = batch.past_flows[:, -7:].mean(1, keepdim=True)
+        errors += [float((guess - truth)[..., 1:].abs().sum()) for guess in (ours, last)]
+    return float(errors[0] / errors[1])
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--method", default="cagode")
+    parser.add_argument("--changes", type=json.loads, default={}, help="to the configuration, JSON")
+    parser.add_argument("--ablations", action="store_true")
+    given, panel = parser.parse_args(), paper_panel()
+    cases, seen = panel.series(["cases"])[..., 0], panel.head(origins(panel, max(HORIZONS))[0])
+
+    def rows() -> Iterator[list[object]]:
+        naive = rmse(panel, lambda origin, _: cases[origin - OBSERVED : origin].mean(0))
+        yield ["Trailing 7-day mean", *naive, ""]
+        for name, changes in {given.method: {}, **(ABLATIONS if given.ablations else {})}.items():
+            method = fitted(seen, given.method, given.changes | changes, outcomes=["cases"])
+            yield [name, *method_rmse(panel, method), flow_error(panel, method)]
+
+    table(
+        ["RMSE", *(f"{days} days" for days in HORIZONS), "Mean", "Flow error / last week's"], rows()
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,31 @@
+import pytest
+from numpy.testing import assert_array_equal
+
+from model.errors import CorruptFile
+from model.learning.checkpoint import CARD, WEIGHTS, load, save
+
+
+def test_a_saved_model_gives_the_same_draws(trained, small_world, tmp_path):
+    save(trained, tmp_path)
+    loaded, panel = load(tmp_path), small_world.panel.head(120)
+    calendar = 1 - panel.held(134)
+    calendar[:110] = panel.calendar[:110]
+    ours, theirs = (next(t.forecaster.roll_out(panel, [calendar], 110)) for t in (trained, loaded))
+    assert_array_equal(ours.scenario, theirs.scenario)
+    assert loaded.card == trained.card
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        (WEIGHTS, lambda data: data[:-100], "damaged"),
+        (WEIGHTS, lambda data: data[:-50] + bytes([data[-50] ^ 1]) + data[-49:], "damaged"),
+        (WEIGHTS, lambda data: data.replace(b'"format":"1"', b'"format":"9"'), "Upgrade"),
+        (CARD, lambda data: data[:40], "damaged"),
+    ],
+)
+def test_a_damaged_or_newer_model_is_refused(quick_model, tmp_path, name, damage, message):
+    save(quick_model(), tmp_path)
+    (tmp_path / name).write_bytes(damage((tmp_path / name).read_bytes()))
+    with pytest.raises(CorruptFile, match=message):
+        load(tmp_path)

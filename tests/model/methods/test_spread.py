@@ -1,0 +1,28 @@
+from copy import deepcopy
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose
+
+from model.errors import NonFinite
+from model.methods.spread import Spread
+
+
+def test_calibrated_draws_miss_as_far_as_past_forecasts_did(quick_model):
+    spec = quick_model().forecaster.spec.model_copy(update={"outcomes": ("cases",)})
+    rng, sd = np.random.default_rng(0), np.array([0.1, 0.2, 0.3, 0.4])
+    past, guess = np.full((56, 200, 1), 1e3), np.full((28, 200, 1), 1e3)
+    truths = guess * np.exp(rng.normal(size=(8, 4, 200, 1)) * sd[:, None, None]).repeat(7, 1)
+    spread = Spread(spec, 4)
+    spread.calibrate([(past, guess, truth) for truth in truths])
+    noise = spread.noise(past, np.zeros(200, int), 28)
+    assert_allclose(noise[0].reshape(4, 7, -1).mean(1).std(-1), sd, rtol=0.2)
+    assert_allclose(spread.noise(past, np.zeros(200, int), 10), noise[:, :10], atol=1e-6)
+
+
+def test_a_rollout_that_diverges_fails_with_a_reason(quick_model, small_world):
+    method, panel = deepcopy(quick_model().forecaster), small_world.panel
+    method.response.coefficients.fill_(torch.nan)
+    with pytest.raises(NonFinite, match="did not stay finite"):
+        next(method.roll_out(panel, [1 - panel.calendar], 50))
