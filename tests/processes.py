@@ -112,11 +112,11 @@ class PostgresServer:
         shutil.rmtree(self._folder)
 
     def new_database(self):
-        """The URL of an empty database."""
+        """The URL of an empty catalog: a user's own schema, far lighter than a database."""
         import psycopg
 
         self._databases += 1
-        server = f"postgresql://whatif@127.0.0.1:{self.port}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE test{self._databases}")
-        return f"{server}/test{self._databases}"
+        user, server = f"test{self._databases}", f"127.0.0.1:{self.port}/postgres"
+        with psycopg.connect(f"postgresql://whatif@{server}") as connection:
+            connection.execute(f"CREATE USER {user}; CREATE SCHEMA AUTHORIZATION {user}")
+        return f"postgresql://{user}@{server}"

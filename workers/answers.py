@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from model.decisions import attribution, recommendation
 from model.decisions.request import AttributionRequest, RecommendationRequest
 from model.learning.card import Card
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import Resolved, resolve
+from workers.catalog.database import AnyRow
 from workers.catalog.tables import answers
 from workers.errors import NotFound
 from workers.home import Home
@@ -97,7 +98,7 @@ def order_decision(home: Home, question: AttributionRequest | RecommendationRequ
     return Order(kind, pin.model, pin.request(pinned), pin.folders, shared_as)
 
 
-def _find(home: Home, query: Any, answer_id: str) -> Row[Any]:
+def _find(home: Home, query: Any, answer_id: str) -> AnyRow:
     if is_id(answer_id) and (row := home.catalog.row(query, id=answer_id)):
         return row
     raise NotFound(

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from cachetools.func import lru_cache
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection
 
 from model.data import store
 from model.data.dataset import Dataset
@@ -15,6 +15,7 @@ from model.data.note import Note
 from model.data.notes import notes
 from model.data.options import ReadOptions
 from model.data.read import append
+from workers.catalog.database import AnyRow
 from workers.catalog.tables import datasets
 from workers.catalog.versions import find_version, newest_version, ref_of
 from workers.home import Home
@@ -56,7 +57,7 @@ class DatasetVersion(Findings):
     created: datetime
 
 
-def describe_dataset(row: Row[Any]) -> DatasetVersion:
+def describe_dataset(row: AnyRow) -> DatasetVersion:
     return DatasetVersion(
         **row.summary, dataset=ref_of(row), name=row.name, version=row.version, created=row.created
     )
@@ -67,7 +68,7 @@ def list_datasets(home: Home) -> list[DatasetVersion]:
     return [describe_dataset(row) for row in rows]
 
 
-def find_dataset(home: Home, ref: str) -> Row[Any]:
+def find_dataset(home: Home, ref: str) -> AnyRow:
     return find_version(home.catalog, datasets, ref)
 
 
@@ -112,7 +113,7 @@ def write_dataset(dataset: Dataset, folder: Path) -> Findings:
 
 def insert_dataset(
     home: Home, db: Connection, name: str, draft: Path, findings: Findings
-) -> Row[Any]:
+) -> AnyRow:
     insert = datasets.insert().values(
         name=name,
         version=newest_version(db, datasets, name) + 1,

@@ -2,13 +2,13 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 import orjson
 from pydantic import Field
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
 from model.learning.card import Card
+from workers.catalog.database import AnyRow
 from workers.catalog.tables import champions, models
 from workers.catalog.versions import find_version, newest_version, ref_of
 from workers.errors import NotFound
@@ -25,11 +25,11 @@ class ModelVersion(Card):
     created: datetime
 
 
-def find_model(home: Home, ref: str) -> Row[Any]:
+def find_model(home: Home, ref: str) -> AnyRow:
     return find_version(home.catalog, models, ref)
 
 
-def find_champion(home: Home, name: str) -> Row[Any] | None:
+def find_champion(home: Home, name: str) -> AnyRow | None:
     try:
         return find_model(home, name)
     except NotFound:
@@ -86,7 +86,7 @@ def insert_model(
     return version
 
 
-def _describe(home: Home, rows: list[Row[Any]]) -> list[ModelVersion]:
+def _describe(home: Home, rows: list[AnyRow]) -> list[ModelVersion]:
     reigning = {(row.name, row.version) for row in home.catalog.rows(champions.select())}
     return [
         ModelVersion(

@@ -15,6 +15,8 @@ from app.api.problems import handle_problems
 from app.api.routes import batches, datasets, decisions, jobs, models, scenarios, status
 from app.api.service import running_service
 from app.api.telemetry import Telemetry
+from app.brief import route as brief
+from app.dashboard.mount import mount_dashboard
 from workers.settings import Settings
 
 EXPOSED_HEADERS = (
@@ -48,8 +50,10 @@ def create_app(settings: Settings, *, local: bool = False) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None},
     )
-    for routes in scenarios, status, jobs, batches, decisions, models, datasets:
+    for routes in scenarios, brief, status, jobs, batches, decisions, models, datasets:
         app.include_router(routes.router)
+    if not local:
+        mount_dashboard(app)
     handle_problems(app)
     complete_openapi(app)
 

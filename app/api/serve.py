@@ -52,6 +52,8 @@ class _Server(uvicorn.Server):
             log_config=None,
             access_log=False,
             server_header=False,
+            # Longer than proxies keep theirs, or one may send on a connection as it closes.
+            timeout_keep_alive=75,
             timeout_graceful_shutdown=GRACE_SECONDS,
         )
         super().__init__(config)

@@ -21,10 +21,15 @@ from workers.jobs.submit import Order
 from workers.pins import Pin, pin_versions
 
 MAX_MODELS = 100
+BLOCK = 64
+"""Listed scenarios are stored so many to a row."""
 MIN_CHUNK = 8
 """Scenarios. Fewer are not worth a row of their own."""
 CHUNKS = 8
 """At least, and two for each worker. More would only keep later batches waiting."""
+
+Listed = tuple[Any, int | str]
+"""A scenario as it came, and the index of its pin or the reason why it has none."""
 
 
 class BatchRequest(Strict):
@@ -60,7 +65,7 @@ class Chunk(BaseModel):
 
 
 def order_batch(home: Home, request: BatchRequest) -> Order:
-    items: list[str] = []
+    blocks: list[str] = []
     labels: dict[str, str] = {}
     if request.base and request.sweep:
         pin, card = pin_versions(home, request.base.model, request.base.dataset)
@@ -71,6 +76,7 @@ def order_batch(home: Home, request: BatchRequest) -> Order:
     else:
         pins, items = _pin_each(home, request.scenarios or [])
         whole = Chunk(next=0, stop=len(items), pins=pins)
+        blocks = [json.dumps(items[first : first + BLOCK]) for first in range(0, len(items), BLOCK)]
     _require_room(home, whole.stop)
     count = min(-(-whole.stop // MIN_CHUNK), max(CHUNKS, 2 * len(live_workers(home, "rollout"))))
     bounds = pairwise(whole.stop * i // count for i in range(count + 1))
@@ -78,8 +84,8 @@ def order_batch(home: Home, request: BatchRequest) -> Order:
 
     def store(db: Connection, batch: str) -> list[dict[str, Any]]:
         db.execute(batches.insert().values(id=batch, total=whole.stop, labels=labels))
-        if items:
-            rows = [{"batch": batch, "position": i, "item": item} for i, item in enumerate(items)]
+        if blocks:
+            rows = [{"batch": batch, "block": i, "content": text} for i, text in enumerate(blocks)]
             db.execute(batch_items.insert(), rows)
         return chunks
 
@@ -88,8 +94,16 @@ def order_batch(home: Home, request: BatchRequest) -> Order:
     return Order("batch", subject, {}, uses, chunks=store)
 
 
-def _pin_each(home: Home, scenarios: list[Any]) -> tuple[list[Pin], list[str]]:
-    """Each item is a scenario as it came, and the index of its pin or why it has none."""
+def listed(home: Home, batch: str, indices: range) -> list[Listed]:
+    """Some scenarios of a batch that came as a list."""
+    first, last = indices[0] // BLOCK, indices[-1] // BLOCK
+    query = select(batch_items.c.content).order_by(batch_items.c.block)
+    query = query.where(batch_items.c.batch == batch, batch_items.c.block.between(first, last))
+    items = [item for row in home.catalog.rows(query) for item in json.loads(row.content)]
+    return [items[index - first * BLOCK] for index in indices]
+
+
+def _pin_each(home: Home, scenarios: list[Any]) -> tuple[list[Pin], list[Listed]]:
     pins: list[Pin] = []
     found: dict[tuple[str, str | None], int | str] = {}
     items = []
@@ -106,7 +120,7 @@ def _pin_each(home: Home, scenarios: list[Any]) -> tuple[list[Pin], list[str]]:
                 found[names] = len(pins) - 1
             except NotFound as error:
                 found[names] = Failure.of(error).detail
-        items.append(json.dumps([given, found[names]], separators=(",", ":")))
+        items.append((given, found[names]))
     return pins, items
 
 

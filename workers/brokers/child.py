@@ -9,11 +9,9 @@ from typing import cast
 
 from workers.jobs.heartbeat import worker_name
 from workers.jobs.records import Pool, Queue
-from workers.jobs.worker import Worker
+from workers.jobs.worker import GRACE_SECONDS, Worker
 from workers.logs import configure_logs
 from workers.settings import Settings
-
-GRACE_SECONDS = 3
 
 
 class _Parent:
@@ -44,7 +42,7 @@ def main(pool: Pool) -> None:
         for line in sys.stdin:
             job_ids.put(line.strip())
         stopping.set()
-        busy.acquire(timeout=GRACE_SECONDS)
+        busy.acquire(timeout=GRACE_SECONDS + 1)
         os._exit(0)
 
     threading.Thread(target=watch_parent, daemon=True).start()

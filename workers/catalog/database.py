@@ -30,6 +30,8 @@ from workers.settings import Settings
 FORMAT = "1"
 """The newest migration."""
 
+AnyRow = Row[*tuple[Any, ...]]
+
 _MIGRATION_LOCK = 0x77686174
 
 
@@ -51,11 +53,11 @@ class Catalog:
         """Each query sees all that was committed before it. SQLite's driver does so by itself."""
         return (self.engine if self.is_local else self._reads).connect()
 
-    def rows(self, query: Executable, **values: Any) -> list[Row[Any]]:
+    def rows(self, query: Executable, **values: Any) -> list[AnyRow]:
         with self.connect_to_read() as db:
             return list(db.execute(query, values))
 
-    def row(self, query: Executable, **values: Any) -> Row[Any] | None:
+    def row(self, query: Executable, **values: Any) -> AnyRow | None:
         return next(iter(self.rows(query, **values)), None)
 
     def write(self) -> AbstractContextManager[Connection]:

@@ -149,8 +149,8 @@ batch_items = Table(
     "batch_items",
     metadata,
     Column("batch", Text, primary_key=True),
-    Column("position", Integer, primary_key=True),
-    Column("item", Text, nullable=False),
+    Column("block", Integer, primary_key=True),
+    Column("content", Text, nullable=False),
 )
 
 batch_results = Table(

@@ -1,13 +1,13 @@
 """Names and numbered versions, as datasets and models share them: `us-covid@3`."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
-from sqlalchemy import Connection, Row, Table, func, select
+from sqlalchemy import Connection, Table, func, select
 
 from model.errors import suggestion
-from workers.catalog.database import Catalog
+from workers.catalog.database import AnyRow, Catalog
 from workers.catalog.tables import champions, models
 from workers.errors import NotFound
 
@@ -29,7 +29,7 @@ Name = Annotated[
 ]
 
 
-def ref_of(row: Row[Any]) -> str:
+def ref_of(row: AnyRow) -> str:
     return f"{row.name}@{row.version}"
 
 
@@ -38,7 +38,7 @@ def newest_version(db: Connection, table: Table, name: str) -> int:
     return db.execute(select(func.max(table.c.version)).where(table.c.name == name)).scalar() or 0
 
 
-def find_version(catalog: Catalog, table: Table, ref: str) -> Row[Any]:
+def find_version(catalog: Catalog, table: Table, ref: str) -> AnyRow:
     """A bare name means a model's champion, or a dataset's newest version."""
     kind = table.name.removesuffix("s")
     name = ref.partition("@")[0]

@@ -4,9 +4,10 @@ import math
 import time
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func
+from sqlalchemy import Connection, bindparam, func
 
 from model.learning.options import Progress
+from workers.catalog.database import AnyRow
 from workers.catalog.tables import NOW, jobs
 from workers.errors import Failure
 from workers.home import Home
@@ -40,7 +41,7 @@ class LeaseLost(Exception):
 
 
 class Lease:
-    def __init__(self, home: Home, row: Row[Any]) -> None:
+    def __init__(self, home: Home, row: AnyRow) -> None:
         self.id: str = row.id
         self.kind: Kind = row.kind
         self.queue: Queue = row.queue

@@ -6,9 +6,10 @@ from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from model.learning.card import Loss
+from workers.catalog.database import AnyRow
 from workers.catalog.tables import NOW, jobs
 from workers.errors import Conflict, Failure, NotFound
 from workers.home import Home
@@ -122,7 +123,7 @@ def end_job(db: Connection, job_id: str, status: Status, error: Failure | None =
     db.execute(update.where(jobs.c.id == job_id).values(values))
 
 
-def _job(row: Row[Any]) -> Job:
+def _job(row: AnyRow) -> Job:
     left = None
     if row.status == "running" and row.progress > 0:
         left = round((row.now - row.started) * (1 - row.progress) / row.progress, 1)

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -23,6 +24,8 @@ from workers.settings import Settings
 from workers.trajectories import TrajectoryStore
 
 TRAINER_NICENESS = 10
+GRACE_SECONDS = 3
+"""How long a worker that is told to stop waits for its job to reach the end of a step."""
 
 
 class Interrupted(Exception):
@@ -57,13 +60,14 @@ class Worker:
         self.trajectories = TrajectoryStore(self.home)
         self._outbox = outbox
         self._heartbeat = Heartbeat(self.home, pool)
+        threading.Thread(target=self._stop_in_time, name="shutdown", daemon=True).start()
         if pool == "rollout":
             # Rollouts scale by processes. Threads that wait on each other stall a busy machine.
             os.environ.setdefault("OMP_NUM_THREADS", "1")
         # By name, so that whatever imports this module stays free of torch.
         self._tasks: Mapping[Kind, Task] = import_module("workers.tasks.registry").TASKS
         if pool == "train":
-            # On Linux the heartbeat's thread, which is running already, keeps its priority.
+            # On Linux the two threads above, which are running already, keep their priority.
             os.nice(TRAINER_NICENESS)
         log.info("worker ready", queue=pool, worker=worker_name())
 
@@ -84,6 +88,17 @@ class Worker:
         waiting = waiting.where(jobs.c.status == "queued", jobs.c.queue == "rollout")
         for row in self.home.catalog.rows(waiting):
             self.run(row.id)
+
+    def _stop_in_time(self) -> None:
+        """A step can outlast a supervisor's patience, and being killed would count as a crash."""
+        self.stopping.wait()
+        time.sleep(GRACE_SECONDS)
+        try:
+            for lease in list(self._heartbeat.leases):
+                with suppress(LeaseLost), self.home.catalog.write() as db:
+                    lease.requeue(db)
+        finally:
+            os._exit(0)
 
     def _hold(self, lease: Lease) -> None:
         began = time.monotonic()

@@ -1,22 +1,19 @@
 """One turn of a batch's chunk: as many scenarios as fit in a moment, then back to the queue."""
 
-import json
 import time
 from collections.abc import Mapping
 from typing import Any
 
 import orjson
 from pydantic import ValidationError
-from sqlalchemy import select
 
 from model.errors import InvalidInput, WhatifError
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import resolve
 from model.scenarios.sweep import Swept
 from model.scenarios.totals import totals
-from workers.batches.orders import Chunk
+from workers.batches.orders import Chunk, Listed, listed
 from workers.batches.results import record
-from workers.catalog.tables import batch_items
 from workers.errors import Failure
 from workers.home import Home
 from workers.jobs.worker import Work
@@ -61,15 +58,12 @@ def _items(
         pin = chunk.pins[0]
         swept = Swept(chunk.base, chunk.sweep, pin.panel(home), resident(home, pin).card)
         return {i: (pin, swept[i]) for i in indices}, {i: swept.labels(i) for i in indices}
-    position = batch_items.c.position
-    query = select(position, batch_items.c.item).where(
-        batch_items.c.batch == batch, position >= indices.start, position < indices.stop
-    )
-    return {row.position: _parse(row.item, chunk.pins) for row in home.catalog.rows(query)}, {}
+    items = zip(indices, listed(home, batch, indices), strict=True)
+    return {index: _parse(item, chunk.pins) for index, item in items}, {}
 
 
-def _parse(item: str, pins: list[Pin]) -> Item:
-    given, found = json.loads(item)
+def _parse(item: Listed, pins: list[Pin]) -> Item:
+    given, found = item
     try:
         scenario = Scenario.model_validate(given)
     except ValidationError as error:

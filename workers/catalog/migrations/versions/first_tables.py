@@ -99,8 +99,8 @@ def upgrade() -> None:
     op.create_table(
         "batch_items",
         Column("batch", Text, primary_key=True),
-        Column("position", Integer, primary_key=True),
-        Column("item", Text, nullable=False),
+        Column("block", Integer, primary_key=True),
+        Column("content", Text, nullable=False),
     )
     op.create_table(
         "batch_results",
