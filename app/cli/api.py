@@ -134,12 +134,13 @@ class Api:
 def _state(job: Json) -> str:
     if job["status"] == "queued":
         return "waiting for a worker"
-    parts = [job["stage"]]
+    # The stage comes last, since a narrow terminal cuts the line short.
+    parts = []
     if job["losses"]:
         losses = job["losses"][-1]
         parts.append(f"loss {losses['loss']:.3g}")
         if losses["validation_loss"] is not None:
             parts.append(f"validation {losses['validation_loss']:.3g}")
     if job["seconds_left"] and job["progress"] >= 0.05:
-        parts.append(f"about {job['seconds_left']:,.0f} s left")
-    return ", ".join(filter(None, parts))
+        parts.append(f"{job['seconds_left']:,.0f} s left")
+    return ", ".join(filter(None, [*parts, job["stage"]]))

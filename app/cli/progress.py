@@ -18,7 +18,7 @@ def progress_bar(title: str) -> Iterator[Advance]:
     state = Column(no_wrap=True, overflow="ellipsis", ratio=1)
     bar = Progress(
         TextColumn(title),
-        BarColumn(20),
+        BarColumn(14),
         TaskProgressColumn(),
         TimeElapsedColumn(),
         TextColumn("{task.description}", markup=False, table_column=state),

@@ -9,6 +9,7 @@ from app.cli.options import AsJson, spread
 from app.cli.server import Server
 from app.cli.terminal import say_json
 from app.cli.views.answers import show_answer
+from model.errors import InvalidInput
 
 app = App()
 
@@ -36,12 +37,14 @@ def run(
        "end": "2021-06-11"}
     """
     scenario = read_request(file)
+    if isinstance(scenario, list) or "scenarios" in scenario or "sweep" in scenario:
+        raise InvalidInput(f"{file.name} holds many scenarios. Use `whatif batch`.")
     check_targets(out, brief, hubverse, source=file)
     tables = {"table": out, "hubverse": hubverse}
     downloads = [(part, to, {"format": table_format(to)}) for part, to in tables.items() if to]
     if brief:
         if brief.suffix.lower() not in (".html", ".htm"):
-            raise typer.BadParameter(f"{brief} must end in .html.", param_hint="--brief")
+            raise InvalidInput(f"{brief} must end in .html. For a PDF, print it from a browser.")
         downloads.insert(0, ("brief", brief, {}))
     with server.connect() as api:
         answer = api.ask("/v1/scenarios", scenario)

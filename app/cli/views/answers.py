@@ -70,12 +70,14 @@ def _show_regions(outcome: str, regions: Json) -> None:
 
 def _show_changes(changes: Json) -> None:
     """The two kinds are cut short apart, so that an edit that did nothing is never hidden."""
-    made: list[str] = []
-    not_made: list[str] = []
-    for change in changes:
-        (made if change["kind"] in ("on", "off", "level") else not_made).append(
-            change["description"]
-        )
-    for title, lines in ("Changed", made), ("Not changed", not_made):
-        more = [f"And {len(lines) - CHANGES:,} more: see --json."] if lines[CHANGES:] else []
-        section(title, lines[:CHANGES] + more)
+    made = [change for change in changes if change["kind"] in ("on", "off", "level")]
+    changed = {change["policy"] for change in made}
+    not_made = [
+        change
+        for change in changes
+        if change["kind"] in ("none", "clipped")
+        or (change["kind"] == "after_window" and change["policy"] not in changed)
+    ]
+    for title, some in ("Changed", made), ("Not changed", not_made):
+        more = [f"And {len(some) - CHANGES:,} more: see --json."] if some[CHANGES:] else []
+        section(title, [change["description"] for change in some[:CHANGES]] + more)
