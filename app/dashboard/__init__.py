@@ -1,0 +1,1 @@
+"""The dashboard: static files that call the public API."""
