@@ -1,0 +1,100 @@
+// The calendar's card: the timeline, and the edits as a list.
+
+import { period } from "../lib/days.js";
+import { fill, h, keepingFocus } from "../lib/dom.js";
+import { regionPicker } from "../lib/regions.js";
+import { button, card, hint } from "../lib/widgets.js";
+import { describe, spaced } from "../lib/words.js";
+import { redo, setScenario, state, undo, update } from "../state.js";
+import { editDialog, windowDialog } from "./forms.js";
+import { takesEffect } from "../calendar.js";
+import { timeline } from "./timeline.js";
+
+export function editor() {
+  const { world } = state;
+  let answer;
+
+  /** The window's end is kept once there is one, so that a moved bar changes nothing else. */
+  function setEdits(edits) {
+    const { scenario } = state;
+    if (!edits.length) return setScenario({ edits, as_of: scenario.as_of });
+    const kept = answer?.changes.some(takesEffect) && scenario.edits.length ? answer.end : undefined;
+    return setScenario({ ...scenario, edits, end: scenario.end ?? kept });
+  }
+
+  const compose = (draft) =>
+    editDialog({ regions: state.regions, ...draft }, line.spansOf, (edits) =>
+      setEdits([...state.scenario.edits, ...edits]),
+    );
+  const line = timeline({ setEdits, compose });
+  const picker = regionPicker(world, state.regions, (regions) => update({ regions }));
+  const windowButton = button("Window", windowDialog, { class: "quiet" });
+  const list = h("div.stack.tight");
+  const warnings = h("div.stack.tight");
+  const element = card(
+    "Policy calendar",
+    h("div.row", null, picker, line.zoom, button("New edit", () => compose({ op: "remove" }))),
+    line.element,
+    list,
+    warnings,
+  );
+
+  function item(edit, index, edits) {
+    const text = describe(edit, world.nameOf);
+    const change = () =>
+      editDialog(edit, line.spansOf, (next) => setEdits(edits.toSpliced(index, 1, ...next)));
+    const drop = () => setEdits(edits.toSpliced(index, 1));
+    return h(
+      "li",
+      null,
+      button(text, change, { class: "text", title: "Change this edit", "data-key": `edit ${index}` }),
+      button("×", drop, { class: "icon", "aria-label": `Drop the edit: ${text}` }),
+    );
+  }
+
+  function showEdits() {
+    const { scenario, past, future } = state;
+    const tool = (label, work, isUseful) =>
+      button(label, work, { class: "quiet", disabled: !isUseful, "data-key": label });
+    const tools = h(
+      "div.row.tight",
+      null,
+      windowButton,
+      tool("Undo", undo, past.length),
+      tool("Redo", redo, future.length),
+      tool("Clear", () => setEdits([]), scenario.edits.length),
+    );
+    windowButton.dataset.key = "window";
+    keepingFocus(list, () =>
+      fill(
+        list,
+        h("header", null, h("h3", null, "Edits"), tools),
+        scenario.edits.length
+          ? h("ol.edits", null, scenario.edits.map(item))
+          : hint("None yet. Drag a bar to move it, or drag along an empty stretch to add one."),
+      ),
+    );
+  }
+
+  function show(current) {
+    answer = current;
+    picker.show(state.regions);
+    line.show(answer);
+    fill(windowButton, `Window: ${period(answer.start, answer.end)}`);
+    fill(warnings, unheeded(answer));
+  }
+  return { element, show, showEdits };
+}
+
+/** Edits that the numbers do not reflect, which must not pass unnoticed. */
+function unheeded(answer) {
+  const first = (kind) => answer.changes.find((change) => change.kind === kind);
+  const notice = (text, ...actions) => h("div.notice", null, h("p", null, text), actions);
+  const widen = button("Change the window", windowDialog);
+  const idle = !answer.changes.some(takesEffect) && first("none");
+  return [
+    first("after_window") && notice("Some changes begin after the window, and are not counted.", widen),
+    first("clipped") && notice("Changes in the first days, which the model needs as history, are left out."),
+    idle && notice(spaced(idle.description)),
+  ];
+}

@@ -1,0 +1,86 @@
+// Ask and see: the scenario on a timeline, and its answer.
+
+import { ask, newestOnly } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { progress } from "../lib/task.js";
+import { button, failure } from "../lib/widgets.js";
+import { events, redo, request, state, undo } from "../state.js";
+import { curves } from "./curves.js";
+import { details } from "./details.js";
+import { editor } from "./editor.js";
+import { headline } from "./headline.js";
+import { places } from "./places.js";
+import { toolbar } from "./toolbar.js";
+
+export function askView(lifetime) {
+  const nextSignal = newestOnly(lifetime);
+  const [top, plots, where, rest] = [headline(), curves(), places(), details()];
+  const calendar = editor();
+  const tools = toolbar(plots);
+  const status = h("div.status");
+  const element = h(
+    "div.ask.stack",
+    null,
+    top.element,
+    status,
+    tools.element,
+    h("div.columns", null, calendar.element, plots.element),
+    where.element,
+    rest.element,
+  );
+  let asked, answer;
+
+  function draw() {
+    for (const part of [top, plots, calendar, tools, where, rest]) part.show(answer);
+  }
+
+  /** The page is `pending`, `answered` or `failed`. Old numbers are dimmed until new ones come. */
+  function mark(stage) {
+    element.dataset.stage = stage;
+    element.ariaBusy = stage === "pending";
+    fill(status);
+  }
+
+  async function submit() {
+    const signal = nextSignal();
+    let waiting;
+    const onJob = (job) => {
+      if (!waiting) fill(status, (waiting = progress(job)));
+      waiting.show(job);
+    };
+    asked = state.scenario;
+    mark("pending");
+    calendar.showEdits();
+    tools.show(null);
+    try {
+      answer = await ask("scenarios", request(), { signal, onJob });
+    } catch (error) {
+      if (signal.aborted) return;
+      mark("failed");
+      if (answer) calendar.show(answer);
+      const back = state.past.length > 0 && button("Undo", undo);
+      fill(status, failure(error, back, button("Try again", submit)));
+      return;
+    }
+    if (signal.aborted) return;
+    mark("answered");
+    draw();
+  }
+
+  function onChange() {
+    if (asked !== state.scenario) submit();
+    else if (element.dataset.stage === "answered") draw();
+  }
+
+  function onKey(event) {
+    const typing = event.target.closest("input, dialog");
+    if (typing || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
+    event.preventDefault();
+    (event.shiftKey ? redo : undo)();
+  }
+
+  events.addEventListener("change", onChange, { signal: lifetime });
+  addEventListener("keydown", onKey, { signal: lifetime });
+  submit();
+  return element;
+}

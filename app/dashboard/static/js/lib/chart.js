@@ -1,0 +1,140 @@
+// Plotly, in one style.
+
+import { h } from "./dom.js";
+
+export const COLOUR = {
+  ink: "#17232f",
+  muted: "#526272",
+  rule: "#8493a1",
+  grid: "#e8ecf0",
+  observed: "#c3ccd5",
+  baseline: "#1d4468",
+  scenario: "#c4570a",
+  fewer: "#1f7f76",
+  more: "#a8621b",
+};
+
+/** From the Okabe-Ito palette, each with a dash of its own. */
+export const SERIES = [
+  { color: "#0072b2", dash: "solid" },
+  { color: "#d55e00", dash: "dash" },
+  { color: "#009e73", dash: "dot" },
+  { color: "#b05c8c", dash: "dashdot" },
+];
+
+const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
+
+/** Plotly reads tags in its text, links among them. */
+export const literal = (text) =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+const faint = (colour) => `${colour}2b`;
+
+export const axisTitle = (text) => ({ text: literal(text), standoff: 8 });
+
+class Chart extends HTMLElement {
+  #figure;
+  #resizes = new ResizeObserver(() => this.#render());
+  #width;
+
+  draw(traces, layout) {
+    this.#figure = { traces, layout };
+    this.#width = null;
+    this.#render();
+    return this;
+  }
+
+  connectedCallback() {
+    this.#resizes.observe(this);
+  }
+
+  disconnectedCallback() {
+    this.#resizes.disconnect();
+    this.#width = null;
+    Plotly.purge(this);
+  }
+
+  #render() {
+    const { clientWidth: width, clientHeight: height } = this;
+    if (!this.#figure || !width || width === this.#width) return;
+    this.#width = width;
+    const { traces, layout } = this.#figure;
+    Plotly.react(this, traces, { ...styled(layout), width, height }, CONFIG);
+    this.removeAllListeners("plotly_click");
+    this.on("plotly_click", ({ points }) => this.onpoint?.(points[0]));
+  }
+}
+customElements.define("whatif-chart", Chart);
+
+export const chart = (label, rem) =>
+  h("whatif-chart", { role: "img", "aria-label": label, style: { height: `${rem}rem` } });
+
+function styled({ xaxis, yaxis, ...layout }) {
+  const size = 0.8 * parseFloat(getComputedStyle(document.documentElement).fontSize);
+  const axis = {
+    fixedrange: true,
+    automargin: true,
+    gridcolor: COLOUR.grid,
+    zerolinecolor: COLOUR.rule,
+    exponentformat: "B",
+    separatethousands: true,
+  };
+  const dates = xaxis?.type === "date" && { showgrid: false, hoverformat: "%-d %b %Y" };
+  return {
+    font: { family: getComputedStyle(document.body).fontFamily, size, color: COLOUR.muted },
+    margin: { l: 4 * size, r: size, t: size, b: 3 * size },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
+    hoverlabel: { bgcolor: "#fff", bordercolor: COLOUR.rule, font: { color: COLOUR.ink } },
+    showlegend: false,
+    dragmode: false,
+    xaxis: { ...axis, ...dates, ...xaxis },
+    yaxis: { ...axis, ...yaxis },
+    ...layout,
+  };
+}
+
+/** A median line inside its 90% band. `format` words a value for the tooltip. */
+export function banded(name, x, { median, lower, upper }, line, format, extra) {
+  const text = median.map((value, i) =>
+    lower[i] === upper[i]
+      ? format(value)
+      : `${format(value)} (90%: ${format(lower[i])} to ${format(upper[i])})`,
+  );
+  const band = {
+    x: [...x, ...x.toReversed()],
+    y: [...upper, ...lower.toReversed()],
+    mode: "none",
+    fill: "toself",
+    fillcolor: faint(line.color),
+    hoverinfo: "skip",
+    showlegend: false,
+  };
+  const mode = x.length > 1 ? "lines" : "markers";
+  const hoverinfo = "x+text+name";
+  return [band, { name, x, y: median, text, mode, hoverinfo, line: { width: 2, ...line }, ...extra }];
+}
+
+/** Error bars from intervals, around `centre`. */
+export const whiskers = (intervals, centre = "median", color = COLOUR.ink) => ({
+  array: intervals.map((interval) => interval.upper - interval[centre]),
+  arrayminus: intervals.map((interval) => interval[centre] - interval.lower),
+  thickness: 1.3,
+  width: 3,
+  color,
+});
+
+/** An axis with a row for each label, from the top. Traces give the row's index. */
+export function rowAxis(labels) {
+  const room = innerWidth < 700 ? 17 : 36;
+  const cut = (text) => (text.length > room ? `${text.slice(0, room - 9)}…${text.slice(-8)}` : text);
+  return {
+    tickvals: labels.map((_, row) => row),
+    ticktext: labels.map((label) => literal(cut(label))),
+    range: [labels.length - 0.5, -0.5],
+    ticklabelstandoff: 6,
+    showgrid: false,
+    zeroline: false,
+  };
+}
+
+export const rowsHeight = (rows) => 5.5 + 1.7 * rows;

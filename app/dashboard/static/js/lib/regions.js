@@ -1,0 +1,79 @@
+// Choosing regions. `null` means all of them.
+
+import { fill, h, keepingFocus } from "./dom.js";
+import { button, checkbox, hint } from "./widgets.js";
+import { counted, listed } from "./words.js";
+
+const LISTED = 80;
+
+export function regionPicker(world, initial, onChange) {
+  const summary = h("summary");
+  const list = h("div.choices");
+  const search = h("input", {
+    type: "search",
+    placeholder: "Find a region",
+    "aria-label": "Find a region",
+    oninput: drawList,
+    onkeydown: chooseMatches,
+  });
+  const all = button("All regions", () => choose([]));
+  const panel = h("div.panel", null, h("div.row", null, search, all), list);
+  const element = h("details.menu.regions", { ontoggle: opened }, summary, panel);
+
+  function opened() {
+    search.value = "";
+    drawList();
+    if (element.open) search.focus();
+  }
+
+  function matches() {
+    const typed = search.value.trim().toLowerCase();
+    const exact = world.regions.filter(({ region }) => region.toLowerCase() === typed);
+    const holds = ({ region, name }) => `${region} ${name ?? ""}`.toLowerCase().includes(typed);
+    return [...new Set([...exact, ...world.regions.filter(holds)])].map(({ region }) => region);
+  }
+
+  function chooseMatches(event) {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    const [first] = matches();
+    if (first) toggle(first);
+    search.select();
+  }
+
+  function toggle(region) {
+    const chosen = element.value ?? [];
+    choose(chosen.includes(region) ? chosen.filter((r) => r !== region) : [...chosen, region]);
+  }
+
+  function choose(regions) {
+    element.show(regions.length && regions.length < world.regions.length ? regions.toSorted() : null);
+    onChange?.(element.value);
+  }
+
+  function drawList() {
+    if (!element.open) return;
+    const found = matches();
+    const chosen = new Set(element.value);
+    const choice = (region) =>
+      checkbox(world.nameOf(region), {
+        checked: chosen.has(region),
+        "data-key": region,
+        onchange: () => toggle(region),
+      });
+    const rest = found.length > LISTED && hint(`${found.length - LISTED} more. Type to find them.`);
+    const none = !found.length && hint("No region has that name.");
+    keepingFocus(list, () => fill(list, found.slice(0, LISTED).map(choice), rest, none));
+  }
+
+  element.show = (regions) => {
+    element.value = regions;
+    const everywhere = `All ${counted(world.regions.length, "region")}`;
+    fill(summary, regions ? listed(regions.map(world.nameOf), 2) : everywhere);
+    drawList();
+  };
+  element.show(initial);
+  return element;
+}
+
+export const regionField = (picker) => h("div.field", null, h("span", null, "Regions"), picker);

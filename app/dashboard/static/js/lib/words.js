@@ -1,0 +1,67 @@
+// Names, numbers and edits in words. Edits read as they do in the brief.
+
+import { longDate } from "./days.js";
+
+export const spaced = (name) => name.replaceAll("_", " ");
+
+export const titled = (name) => spaced(name).replace(/^./, (first) => first.toUpperCase());
+
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+const formats = [];
+
+/** To so many significant figures. */
+export function figure(value, digits = 2) {
+  formats[digits] ??= new Intl.NumberFormat("en", { maximumSignificantDigits: digits });
+  return (value < 0 ? "−" : "") + formats[digits].format(Math.abs(value));
+}
+
+export const signed = (value) => (value > 0 ? "+" : "") + figure(value);
+
+export const percent = (share) => `${signed(100 * share)}%`;
+
+/** A share of draws cannot show certainty. */
+export const chance = (share) =>
+  share > 0.99 ? "over 99%" : share < 0.01 ? "under 1%" : `${Math.round(100 * share)}%`;
+
+export const bounds = ({ lower, upper }, format = signed) => `${format(lower)} to ${format(upper)}`;
+
+export function listed(names, most = 4) {
+  if (names.length > most) {
+    const more = (names.length - most + 1).toLocaleString("en");
+    return `${names.slice(0, most - 1).join(", ")} and ${more} more`;
+  }
+  return [names.slice(0, -1).join(", "), names.at(-1)].filter(Boolean).join(" and ");
+}
+
+export const shifted = (days) =>
+  `${Math.abs(days)} day${Math.abs(days) === 1 ? "" : "s"} ${days < 0 ? "earlier" : "later"}`;
+
+export function days(start, end) {
+  if (!start) return end ? `up to ${longDate(end)}` : "throughout";
+  if (start === end) return `on ${longDate(start)}`;
+  return `from ${longDate(start)} ${end ? `to ${longDate(end)}` : "onward"}`;
+}
+
+const quoted = (policy) => `“${spaced(policy)}”`;
+
+export function describe(edit, nameOf) {
+  const where = `in ${edit.regions ? listed(edit.regions.map(nameOf)) : "all regions"}`;
+  const when = days(edit.start, edit.end);
+  const begun = edit.start || edit.end ? ` (for starts ${when})` : "";
+  const verb = edit.keep_length ? "Move" : "Start";
+  switch (edit.op) {
+    case "remove":
+      return `Lift ${edit.policy ? quoted(edit.policy) : "every policy"} ${where} ${when}`;
+    case "add":
+      return `Add ${quoted(edit.policy)}${edit.level ? ` at level ${edit.level}` : ""} ${where} ${when}`;
+    case "shift":
+      return `${verb} ${quoted(edit.policy)} ${shifted(edit.days)} ${where}${begun}`;
+    case "reorder": {
+      const order = edit.policies.map(quoted).join(edit.gap_days === 0 ? " with " : " before ");
+      const gap = edit.gap_days ? `, ${counted(edit.gap_days, "day")} apart,` : "";
+      return `${verb} ${order}${gap} ${where}${begun}`;
+    }
+  }
+}

@@ -1,0 +1,111 @@
+// Up to four scenarios, side by side on one window.
+
+import { outcomePicker } from "../ask/toolbar.js";
+import { ask } from "../lib/api.js";
+import { axisTitle, banded, chart, rowAxis, rowsHeight, SERIES, whiskers } from "../lib/chart.js";
+import { period } from "../lib/days.js";
+import { h } from "../lib/dom.js";
+import { task } from "../lib/task.js";
+import { button, card, estimate, failure, heading, hint, placeholder, table, toast, weakest } from "../lib/widgets.js";
+import { describe, percent, signed, spaced } from "../lib/words.js";
+import { events, MOST_COMPARED, open, request, sameRequest, state, update } from "../state.js";
+
+const LETTERS = "ABCD";
+
+/** Scenarios can be compared across model versions, but only on the same data. */
+const subject = ({ dataset, system }) => JSON.stringify([dataset?.split("@")[0], system]);
+
+const comparable = () => state.compared.filter((each) => subject(each) === subject(request()));
+
+/** Returns what to tell the user. */
+export function addToComparison() {
+  const others = comparable();
+  if (others.some((each) => sameRequest(each, request()))) return "This scenario is already in the comparison.";
+  if (others.length === MOST_COMPARED) return "The comparison holds four scenarios. Remove one there first.";
+  update({ compared: [...others, request()] });
+  return `Added to the comparison as ${LETTERS[others.length]}.`;
+}
+
+export function compareView(lifetime) {
+  const output = task(lifetime);
+  const run = () => output.run(compare);
+  events.addEventListener("change", run, { signal: lifetime });
+  run();
+  const add = button("Add the current scenario", () => toast(addToComparison()));
+  return h(
+    "div.stack",
+    null,
+    heading("Compare scenarios", "Up to four, each against its baseline, on one window."),
+    h("div.toolbar", null, outcomePicker(), add),
+    output,
+  );
+}
+
+async function compare({ signal }) {
+  const requests = comparable();
+  if (!requests.length) {
+    const text = "Make a scenario under Ask and choose “Add to comparison”. Then change it, and add it again.";
+    return placeholder(h("h2", null, "Nothing to compare yet"), h("p", null, text));
+  }
+  const askAll = (window) =>
+    Promise.all(requests.map((each) => ask("scenarios", { ...each, ...window }, { signal })));
+  try {
+    const own = await askAll();
+    const start = own.map((answer) => answer.start).sort()[0];
+    const end = own.map((answer) => answer.end).sort().at(-1);
+    return comparison(requests, await askAll({ start, end }));
+  } catch (error) {
+    return failure(error, button("Empty the comparison", () => update({ compared: [] })));
+  }
+}
+
+function comparison(requests, answers) {
+  const { outcome, world } = state;
+  const lacking = answers.find((answer) => !answer.summary[outcome]);
+  if (lacking) throw new Error(`${lacking.model} does not predict ${spaced(outcome)}.`);
+  const effects = answers.map((answer) => answer.summary[outcome].effect);
+  const rows = answers.map((answer, i) => {
+    const { effect, relative_effect } = answer.summary[outcome];
+    const edits = answer.request.edits.map((edit) => h("div", null, describe(edit, world.nameOf)));
+    const drop = () => update({ compared: requests.toSpliced(i, 1) });
+    return [
+      h("span.letter", { style: { background: SERIES[i].color } }, LETTERS[i]),
+      [edits.length ? edits.slice(0, 4) : "No edits", hint(edits.length > 4 && `And ${edits.length - 4} more · `, answer.model)],
+      estimate(effect),
+      relative_effect && estimate(relative_effect, percent),
+      weakest(answer.evidence),
+      h("div.row.actions", null, button("Open", () => open("ask", requests[i])), button("Remove", drop)),
+    ];
+  });
+  const cumulative = answers.flatMap(({ series: { [outcome]: series } }, i) =>
+    banded(LETTERS[i], series.date, series.cumulative_effect, { ...SERIES[i], width: 2.5 }, signed),
+  );
+  const totals = effects.map((effect, i) => ({
+    x: [effect.median],
+    y: [i],
+    error_x: whiskers([effect], "median", SERIES[i].color),
+    marker: { color: SERIES[i].color, size: 12 },
+    hoverinfo: "skip",
+  }));
+  const height = Math.max(20, rowsHeight(answers.length));
+  const things = spaced(outcome);
+  const headers = ["", "Edits", `Effect on ${things} (90%)`, "Change", "Evidence", ""];
+  return [
+    card(period(answers[0].start, answers[0].end), null, table(headers, rows)),
+    h(
+      "div.columns",
+      null,
+      card(`Cumulative effect on ${things}`, null,
+        chart("Cumulative effect of each scenario", height).draw(cumulative, {
+          showlegend: true,
+          hovermode: "x unified",
+          xaxis: { type: "date" },
+        })),
+      card("Total effect", null,
+        chart("Total effect of each scenario", height).draw(totals, {
+          xaxis: { rangemode: "tozero", title: axisTitle(`Effect on ${things}, with its 90% interval`) },
+          yaxis: rowAxis([...LETTERS.slice(0, answers.length)]),
+        })),
+    ),
+  ];
+}
