@@ -48,4 +48,4 @@ class Growth:
             patients.flows.destination, spill[patients.flows.origin], len(volume)
         )
         self.volume = np.maximum(0, volume * (1 + rate) + received / np.maximum(1, self._degree))
-        return self.volume
+        return np.asarray(self.volume)
