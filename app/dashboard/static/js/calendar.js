@@ -44,7 +44,8 @@ function painted(spans = [], run) {
   for (const piece of pieces) {
     if (!piece.level || piece.start > piece.end || piece.start === Infinity) continue;
     const before = merged.at(-1);
-    const joins = before?.end === piece.start - 1 && Math.abs(before.level / piece.level - 1) < 1e-6;
+    const joins =
+      before?.end === piece.start - 1 && Math.abs(before.level / piece.level - 1) < 1e-6;
     if (joins) before.end = piece.end;
     else merged.push(piece);
   }

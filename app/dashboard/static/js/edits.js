@@ -50,7 +50,10 @@ export function moveEnd(edits, bar, end) {
   }
   if (last.op === "add" && dayOf(last.end) === bar.end) return amended(edits, { end: isoOf(end) });
   if (end < bar.end) {
-    return [...edits, { op: "remove", policy, regions, start: isoOf(end + 1), end: isoOf(bar.end) }];
+    return [
+      ...edits,
+      { op: "remove", policy, regions, start: isoOf(end + 1), end: isoOf(bar.end) },
+    ];
   }
   const start = isoOf(bar.end + 1);
   return [...edits, { op: "add", policy, regions: bar.lasting, start, end: isoOf(end) }];

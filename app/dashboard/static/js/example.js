@@ -2,10 +2,8 @@
 
 import { barsOf, recorded, within } from "./calendar.js";
 import { startsOf } from "./edits.js";
-import { isoOf } from "./lib/days.js";
+import { isoOf, WINDOW_DAYS } from "./lib/days.js";
 import { strength } from "./lib/widgets.js";
-
-const WINDOW_DAYS = 84;
 
 export function bestSupportedFirst({ policies, outcomes }) {
   const size = (card) => Math.abs(card.effect[outcomes[0]]?.median ?? 0);
@@ -27,7 +25,8 @@ export function sooner(world, policy, regions) {
   const isPulse = bar.end - bar.start < world.stepDays;
   const edit = { op: "shift", policy, regions, days: -days, keep_length: isPulse };
   const middle = bar.spans[bar.spans.length >> 1].start;
-  const end = Math.min(middle + WINDOW_DAYS - 1, Math.max(world.last, middle + days - 1));
+  const enough = Math.min(middle + WINDOW_DAYS, bar.start + 2 * WINDOW_DAYS) - 1;
+  const end = Math.min(enough, Math.max(world.last, bar.start + days - 1));
   return { edits: [{ ...edit, ...startsOf(world, bar) }], end: isoOf(end) };
 }
 

@@ -6,7 +6,15 @@ import { ask, get, newestOnly } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { button, failure, loading, placeholder } from "./lib/widgets.js";
 import { drawPickers, keyForm } from "./masthead.js";
-import { events, readAddress, request, scenarioOf, state, viewName, writeAddress } from "./state.js";
+import {
+  events,
+  readAddress,
+  sameRequest,
+  scenarioOf,
+  state,
+  viewName,
+  writeAddress,
+} from "./state.js";
 import { attributionView } from "./views/attribution.js";
 import { compareView } from "./views/compare.js";
 import { dataView } from "./views/data.js";
@@ -58,7 +66,9 @@ async function prepare(name, signal) {
 }
 
 const newestChampion = () =>
-  state.models.filter((card) => card.champion).sort((a, b) => b.created.localeCompare(a.created))[0];
+  state.models
+    .filter((card) => card.champion)
+    .sort((a, b) => b.created.localeCompare(a.created))[0];
 
 /** Make a request the current one. Without `edits`, it is the worked example. */
 async function enter(wanted, shown, signal) {
@@ -72,7 +82,9 @@ async function enter(wanted, shown, signal) {
     scenario = scenarioOf(answer.request);
   }
   signal.throwIfAborted();
-  const past = isSame ? [...state.past, scenarioOf(request())] : [];
+  const past = isSame
+    ? [...state.past, state.scenario].filter((old) => !sameRequest(old, scenario))
+    : [];
   Object.assign(state, shown, { world, scenario, past, future: [] });
   if (!world.card.outcomes.includes(state.outcome)) [state.outcome] = world.card.outcomes;
   const known = new Set(world.regions.map(({ region }) => region));
@@ -95,17 +107,18 @@ function refusal(error) {
   return failure(error, button("Try again", show), afresh);
 }
 
-/** A menu closes as a native one does. */
-function closeMenus(except) {
+/** A menu closes as a native one does, and an Escape that closes it leaves its dialog open. */
+function closeMenus(event) {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
-    if (except?.includes(menu)) continue;
+    if (event.key) event.preventDefault();
+    else if (menu.contains(event.target)) continue;
     if (menu.contains(document.activeElement)) menu.querySelector("summary").focus();
     menu.open = false;
   }
 }
 
 addEventListener("hashchange", show);
-addEventListener("pointerdown", (event) => closeMenus(event.composedPath()));
-addEventListener("keydown", (event) => event.key === "Escape" && closeMenus());
+addEventListener("pointerdown", closeMenus);
+addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(event));
 events.addEventListener("catalog", show);
 show();

@@ -2,7 +2,18 @@
 
 import { call, storedKey, storeKey } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
-import { button, checkbox, dialog, failure, field, form, hint, input, select, submit } from "./lib/widgets.js";
+import {
+  button,
+  checkbox,
+  dialog,
+  failure,
+  field,
+  form,
+  hint,
+  input,
+  select,
+  submit,
+} from "./lib/widgets.js";
 import { events, open, request, state, viewName } from "./state.js";
 
 export function drawPickers() {
@@ -19,7 +30,10 @@ export function drawPickers() {
 const sameView = () => (["data", "models", "jobs"].includes(viewName()) ? "ask" : viewName());
 
 function modelPicker(world) {
-  const options = state.models.map(({ model, champion }) => [model, champion ? `${model} ★` : model]);
+  const options = state.models.map(({ model, champion }) => [
+    model,
+    champion ? `${model} ★` : model,
+  ]);
   const onchange = ({ target }) => askModel(target.value, sameView());
   const attributes = { onchange, "aria-label": "Model", title: "★ marks a champion" };
   return select("model", options, world.card.model, attributes);
@@ -34,10 +48,19 @@ export function askModel(model, view) {
 }
 
 function systemPicker({ systems, question }) {
-  const onchange = ({ target }) => target.value && open(sameView(), { ...question, system: target.value });
+  const onchange = ({ target }) =>
+    target.value && open(sameView(), { ...question, system: target.value });
   return [
-    input("search", "system", question.system, { list: "systems", "aria-label": "System", onchange }),
-    h("datalist", { id: "systems" }, systems.map((value) => h("option", { value }))),
+    input("search", "system", question.system, {
+      list: "systems",
+      "aria-label": "System",
+      onchange,
+    }),
+    h(
+      "datalist",
+      { id: "systems" },
+      systems.map((value) => h("option", { value })),
+    ),
   ];
 }
 
@@ -71,7 +94,12 @@ export function keyForm() {
     field("Key", input("password", "key", null, rules)),
     checkbox("Remember it on this device", { name: "lasting" }),
     problem,
-    h("div.row", null, submit("Use this key"), storedKey() && button("Forget the key", () => use(null))),
+    h(
+      "div.row",
+      null,
+      submit("Use this key"),
+      storedKey() && button("Forget the key", () => use(null)),
+    ),
   );
   return element;
 }

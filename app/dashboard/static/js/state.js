@@ -43,12 +43,14 @@ export function setScenario(scenario) {
 
 export function undo() {
   const { past, scenario, future } = state;
-  if (past.length) update({ scenario: past.at(-1), past: past.slice(0, -1), future: [scenario, ...future] });
+  if (past.length)
+    update({ scenario: past.at(-1), past: past.slice(0, -1), future: [scenario, ...future] });
 }
 
 export function redo() {
   const { past, scenario, future } = state;
-  if (future.length) update({ scenario: future[0], past: [...past, scenario], future: future.slice(1) });
+  if (future.length)
+    update({ scenario: future[0], past: [...past, scenario], future: future.slice(1) });
 }
 
 export const scenarioOf = ({ edits, start, end, as_of }) => ({ edits, start, end, as_of });
@@ -60,7 +62,15 @@ export function open(view, wanted) {
 
 export const viewName = () => location.hash.slice(1).split("?")[0] || "ask";
 
-const compact = (value) => JSON.stringify(value, (_, item) => (item === false ? undefined : (item ?? undefined)));
+/** JSON without defaults and with sorted keys, so that equal requests have equal text. */
+function compact(value) {
+  const sorted = (object) =>
+    Object.fromEntries(Object.entries(object).sort(([a], [b]) => (a < b ? -1 : 1)));
+  return JSON.stringify(value, (_, item) => {
+    if (item === false || item === null) return undefined;
+    return item?.constructor === Object ? sorted(item) : item;
+  });
+}
 
 export const sameRequest = (a, b) => compact(a) === compact(b);
 
@@ -82,8 +92,16 @@ export function readAddress() {
   if (!addressed("scenario")) return null;
   try {
     const wanted = JSON.parse(addressed("scenario"));
-    const { outcome, perCapita = false, regions = null, compared = [] } = JSON.parse(addressed("show") ?? "{}");
-    return { wanted, shown: { outcome, perCapita, regions, compared: compared.slice(0, MOST_COMPARED) } };
+    const { outcome, perCapita, regions, compared = [] } = JSON.parse(addressed("show") ?? "{}");
+    const shown = {
+      outcome,
+      perCapita: perCapita === true,
+      regions: regions?.length ? regions.map(String) : null,
+      compared: compared
+        .slice(0, MOST_COMPARED)
+        .map((each) => ({ ...each, dataset: String(each.dataset) })),
+    };
+    return { wanted: { ...wanted, model: wanted.model.trim() }, shown };
   } catch {
     throw new Problem("This link is damaged or cut short. Ask its sender for the whole of it.");
   }

@@ -13,7 +13,7 @@ const LEAD_IN_DAYS = 28;
 
 export function curves() {
   const title = h("span", null, "Baseline and scenario");
-  const plot = chart("Observed, baseline and scenario, and below them the cumulative effect", 27);
+  const plot = chart("Observed, baseline and scenario, and below them the cumulative effect", 28.5);
   const element = card(title, h("span.hint", null, "Bands are 90% intervals"), plot);
   element.classList.add("result");
   let shown;
@@ -37,7 +37,10 @@ export function curves() {
     };
     const layout = { ...plot.layout, title, margin: { l: 70, r: 40, t: 150, b: 60 } };
     const size = { width: 1200, height: 750, scale: 2 };
-    const data = await Plotly.toImage({ data: plot.data, layout }, { ...size, imageDataOnly: true });
+    const data = await Plotly.toImage(
+      { data: plot.data, layout },
+      { ...size, imageDataOnly: true },
+    );
     return new Blob([Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))]);
   }
   return { element, show, png };
@@ -59,11 +62,17 @@ function figureOf(answer) {
       showlegend: false,
     }).map((trace) => ({ ...trace, yaxis: "y2" })),
   ];
-  const label = (text, place) => ({ text, showarrow: false, yref: "paper", xanchor: "left", ...place });
+  const label = (text, place) => ({
+    text,
+    showarrow: false,
+    yref: "paper",
+    xanchor: "left",
+    ...place,
+  });
   const layout = {
     showlegend: true,
     hovermode: "x unified",
-    margin: { l: 52, r: 12, t: 30, b: 40 },
+    margin: { l: 52, r: 12, t: 26, b: 40 },
     xaxis: { type: "date", anchor: "y2", automargin: false },
     yaxis: { domain: [0.41, 1], rangemode: "tozero", automargin: false },
     yaxis2: {
@@ -98,7 +107,9 @@ function figureOf(answer) {
 function observed({ start, end, as_of }, factor) {
   const { date, values } = state.world.observed;
   const from = isoOf(Math.min(dayOf(start), dayOf(as_of)) - LEAD_IN_DAYS);
-  const steps = [...date.keys()].filter((i) => date[i] >= from && date[i] <= as_of && date[i] <= end);
+  const steps = [...date.keys()].filter(
+    (i) => date[i] >= from && date[i] <= as_of && date[i] <= end,
+  );
   const y = steps.map((i) => values[state.outcome][i]).map((v) => v && v * factor);
   return {
     name: "Observed",

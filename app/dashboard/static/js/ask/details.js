@@ -3,11 +3,12 @@
 import { longDate, period } from "../lib/days.js";
 import { fill, h } from "../lib/dom.js";
 import { card, hint, reasons } from "../lib/widgets.js";
+import { titled } from "../lib/words.js";
 
 const LISTED = 200;
 
 export function details() {
-  const [changes, notes] = [h("div.scrolls", { tabindex: 0 }), h("div")];
+  const [changes, notes] = [h("div.scrolls", { tabindex: 0 }), h("div.stack.tight")];
   const element = h(
     "div.columns.result",
     null,
@@ -19,7 +20,7 @@ export function details() {
     const more = answer.changes.length - LISTED;
     fill(
       changes,
-      reasons(answer.changes.slice(0, LISTED).map((change) => change.description)),
+      reasons(answer.changes.slice(0, LISTED).map((change) => titled(change.description))),
       more > 0 && hint(`And ${more.toLocaleString("en")} more.`),
       !answer.changes.length && hint("The calendar is as recorded."),
     );

@@ -1,25 +1,33 @@
 // The calendar's card: the timeline, and the edits as a list.
 
-import { period } from "../lib/days.js";
+import { takesEffect } from "../calendar.js";
+import { dayOf, isoOf, period, WINDOW_DAYS } from "../lib/days.js";
 import { fill, h, keepingFocus } from "../lib/dom.js";
 import { regionPicker } from "../lib/regions.js";
 import { button, card, hint } from "../lib/widgets.js";
 import { describe, spaced } from "../lib/words.js";
 import { redo, setScenario, state, undo, update } from "../state.js";
 import { editDialog, windowDialog } from "./forms.js";
-import { takesEffect } from "../calendar.js";
 import { timeline } from "./timeline.js";
 
 export function editor() {
   const { world } = state;
   let answer;
 
-  /** The window's end is kept once there is one, so that a moved bar changes nothing else. */
+  /**
+   * The window's end is kept once there is one, so that a moved bar changes nothing else.
+   * It gives way only to an edit that would fall wholly after it.
+   */
   function setEdits(edits) {
     const { scenario } = state;
     if (!edits.length) return setScenario({ edits, as_of: scenario.as_of });
-    const kept = answer?.changes.some(takesEffect) && scenario.edits.length ? answer.end : undefined;
-    return setScenario({ ...scenario, edits, end: scenario.end ?? kept });
+    const kept =
+      answer?.changes.some(takesEffect) && scenario.edits.length ? answer.end : undefined;
+    const end = scenario.end ?? kept;
+    const { start, days = 0 } = edits.find((edit) => !scenario.edits.includes(edit)) ?? {};
+    const begins = dayOf(start) + Math.min(0, days);
+    const later = begins > dayOf(end) && isoOf(begins + WINDOW_DAYS - 1);
+    return setScenario({ ...scenario, edits, end: later || end });
   }
 
   const compose = (draft) =>
@@ -28,13 +36,21 @@ export function editor() {
     );
   const line = timeline({ setEdits, compose });
   const picker = regionPicker(world, state.regions, (regions) => update({ regions }));
-  const windowButton = button("Window", windowDialog, { class: "quiet" });
+  const windowButton = button("Window", windowDialog, { class: "quiet", "data-key": "window" });
   const list = h("div.stack.tight");
+  const echo = h("p.echo.result", { "aria-hidden": "true" });
   const warnings = h("div.stack.tight");
   const element = card(
     "Policy calendar",
-    h("div.row", null, picker, line.zoom, button("New edit", () => compose({ op: "remove" }))),
+    h(
+      "div.row",
+      null,
+      picker,
+      line.zoom,
+      button("New edit", () => compose({ op: "remove" })),
+    ),
     line.element,
+    echo,
     list,
     warnings,
   );
@@ -47,7 +63,11 @@ export function editor() {
     return h(
       "li",
       null,
-      button(text, change, { class: "text", title: "Change this edit", "data-key": `edit ${index}` }),
+      button(text, change, {
+        class: "text",
+        title: "Change this edit",
+        "data-key": `edit ${index}`,
+      }),
       button("×", drop, { class: "icon", "aria-label": `Drop the edit: ${text}` }),
     );
   }
@@ -64,7 +84,6 @@ export function editor() {
       tool("Redo", redo, future.length),
       tool("Clear", () => setEdits([]), scenario.edits.length),
     );
-    windowButton.dataset.key = "window";
     keepingFocus(list, () =>
       fill(
         list,
@@ -80,6 +99,7 @@ export function editor() {
     answer = current;
     picker.show(state.regions);
     line.show(answer);
+    fill(echo, answer.summary[state.outcome].sentence);
     fill(windowButton, `Window: ${period(answer.start, answer.end)}`);
     fill(warnings, unheeded(answer));
   }
@@ -91,10 +111,19 @@ function unheeded(answer) {
   const first = (kind) => answer.changes.find((change) => change.kind === kind);
   const notice = (text, ...actions) => h("div.notice", null, h("p", null, text), actions);
   const widen = button("Change the window", windowDialog);
-  const idle = !answer.changes.some(takesEffect) && first("none");
+  const byEdit = Map.groupBy(
+    answer.changes.filter((change) => change.edit !== null),
+    (change) => change.edit,
+  );
+  const isIdle = ([edit, changes]) =>
+    new Set(changes.flatMap((change) => change.regions)).size ===
+    (answer.request.edits[edit].regions ?? state.world.regions).length;
+  const idle = answer.changes.some(takesEffect) ? [...byEdit].find(isIdle)?.[1][0] : first("none");
   return [
-    first("after_window") && notice("Some changes begin after the window, and are not counted.", widen),
-    first("clipped") && notice("Changes in the first days, which the model needs as history, are left out."),
+    first("after_window") &&
+      notice("Some changes begin after the window, and are not counted.", widen),
+    first("clipped") &&
+      notice("Changes in the first days, which the model needs as history, are left out."),
     idle && notice(spaced(idle.description)),
   ];
 }

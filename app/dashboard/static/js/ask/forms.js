@@ -4,7 +4,18 @@ import { swaps } from "../edits.js";
 import { isoOf } from "../lib/days.js";
 import { fill, h } from "../lib/dom.js";
 import { regionField, regionPicker } from "../lib/regions.js";
-import { checkbox, dialog, failure, field, form, hint, input, named, select, submit } from "../lib/widgets.js";
+import {
+  checkbox,
+  dialog,
+  failure,
+  field,
+  form,
+  hint,
+  input,
+  named,
+  select,
+  submit,
+} from "../lib/widgets.js";
 import { setScenario, state } from "../state.js";
 
 const OPS = [
@@ -29,15 +40,31 @@ export function editDialog(draft, calendar, onDone) {
   const [fields, problem] = [h("div.fields"), h("div")];
   const policies = named(world.policies);
   const op = select("op", OPS, draft.op, { onchange: redraw });
-  const body = form("stack", apply, field("Edit", op), fields, problem, h("div.row", null, submit("Apply")));
+  const body = form(
+    "stack",
+    apply,
+    field("Edit", op),
+    fields,
+    problem,
+    h("div.row", null, submit("Apply")),
+  );
 
   function draw({ policy = draft.policies?.[0], start, end }) {
     const moves = op.value === "shift" || op.value === "reorder";
     const every = op.value === "remove" ? [["", "Every policy"]] : [];
     const isEvery = draft.policy == null && state.scenario.edits.includes(draft);
-    const other = draft.policies?.[1] ?? world.policies.find((name) => name !== (policy ?? world.policies[0]));
-    const days = input("number", "days", draft.days ?? 7, { required: true, min: -3660, max: 3660 });
-    const level = input("number", "level", draft.level, { min: 1e-6, step: "any", placeholder: "Usual" });
+    const other =
+      draft.policies?.[1] ?? world.policies.find((name) => name !== (policy ?? world.policies[0]));
+    const days = input("number", "days", draft.days ?? 7, {
+      required: true,
+      min: -3660,
+      max: 3660,
+    });
+    const level = input("number", "level", draft.level, {
+      min: 1e-6,
+      step: "any",
+      placeholder: "Usual",
+    });
     fill(
       fields,
       field("Policy", select("policy", [...policies, ...every], policy ?? (isEvery ? "" : null))),
@@ -72,11 +99,15 @@ export function editDialog(draft, calendar, onDone) {
     };
     const edits =
       op.value === "reorder"
-        ? swaps(calendar, [policy, data.get("other")], regions, dates).map((edit) => ({ ...edit, keep_length }))
+        ? swaps(calendar, [policy, data.get("other")], regions, dates).map((edit) => ({
+            ...edit,
+            keep_length,
+          }))
         : [{ op: op.value, policy, regions, ...dates, ...own[op.value] }];
     const refuse = (message) => fill(problem, failure({ message }));
     if (dates.start > dates.end) return refuse("The second date is before the first.");
-    if (!edits.length) return refuse("In none of these regions do both policies start, on different days.");
+    if (!edits.length)
+      return refuse("In none of these regions do both policies start, on different days.");
     element.close();
     return onDone(edits);
   }
@@ -96,7 +127,12 @@ export function windowDialog() {
   const body = form(
     "stack",
     apply,
-    h("div.fields", null, dateField("Count from", "start", scenario.start), dateField("Count up to", "end", scenario.end)),
+    h(
+      "div.fields",
+      null,
+      dateField("Count from", "start", scenario.start),
+      dateField("Count up to", "end", scenario.end),
+    ),
     hint("Left empty, the window is the twelve weeks from the first changed day."),
     dateField("Use data up to", "as_of", scenario.as_of, known),
     hint("After this day the baseline is a forecast. Left empty, it is the last observed day."),

@@ -70,7 +70,8 @@ export function gestures(rows, { setEdits, compose }, redraw) {
   function onTrack(track, policy, scale) {
     track.addEventListener("pointerdown", (event) => {
       const share = (event.clientX - track.getBoundingClientRect().left) / track.clientWidth;
-      const anchor = world.first + step * Math.floor((scale.from + share * scale.count - world.first) / step);
+      const anchor =
+        world.first + step * Math.floor((scale.from + share * scale.count - world.first) / step);
       const ghost = h("div.bar");
       const run = (days) => [
         Math.max(scale.from, anchor + Math.min(0, days)),
@@ -84,7 +85,10 @@ export function gestures(rows, { setEdits, compose }, redraw) {
         },
         onDrop(days) {
           const [start, end] = run(days).map(isoOf);
-          return [...state.scenario.edits, { op: "add", policy, regions: state.regions, start, end }];
+          return [
+            ...state.scenario.edits,
+            { op: "add", policy, regions: state.regions, start, end },
+          ];
         },
       });
     });
@@ -98,7 +102,11 @@ export function gestures(rows, { setEdits, compose }, redraw) {
     const start = (keepLength) => ({
       onMove(wanted) {
         const latest = keepLength ? scale.to : Math.min(bar.end, scale.to);
-        const days = clamp(wanted, world.first + step - bar.start, step * Math.floor((latest - bar.start) / step));
+        const days = clamp(
+          wanted,
+          Math.min(0, world.first + step - bar.start),
+          step * Math.floor((latest - bar.start) / step),
+        );
         const text = `${shifted(days)}: ${shortDate(isoOf(bar.start + days))}`;
         preview(element, scale, bar.start + days, bar.end + (keepLength ? days : 0), text);
         return days;
@@ -115,7 +123,10 @@ export function gestures(rows, { setEdits, compose }, redraw) {
     });
 
     const end = () => {
-      const edge = Math.min(bar.end, world.first + step * Math.floor((scale.to + 1 - world.first) / step) - 1);
+      const edge = Math.min(
+        bar.end,
+        world.first + step * Math.floor((scale.to + 1 - world.first) / step) - 1,
+      );
       return {
         onMove(wanted) {
           const days = Math.max(wanted, bar.start + step - 1 - edge);
@@ -138,7 +149,9 @@ export function gestures(rows, { setEdits, compose }, redraw) {
     };
 
     element.addEventListener("pointerdown", (event) => {
-      const grip = isPulse ? null : ["start", "end"].find((name) => event.target.matches(`.${name}`));
+      const grip = isPulse
+        ? null
+        : ["start", "end"].find((name) => event.target.matches(`.${name}`));
       const moves = grip === "end" ? end() : start(!grip);
       drag(event, element.parentElement, scale, { ...moves, onClick: openForm });
     });
@@ -179,7 +192,9 @@ export function gestures(rows, { setEdits, compose }, redraw) {
 
   /** The first bar of the next policy that has one. */
   function focusNear(element, direction) {
-    const firsts = [...rows.querySelectorAll(".policy")].flatMap((row) => row.querySelector(".bar") ?? []);
+    const firsts = [...rows.querySelectorAll(".policy")].flatMap(
+      (row) => row.querySelector(".bar") ?? [],
+    );
     firsts[firsts.indexOf(element.parentElement.querySelector(".bar")) + direction]?.focus();
   }
 

@@ -2,25 +2,28 @@
 
 import { fill, h } from "../lib/dom.js";
 import { badge, estimate, facts, hint, reasons, worstFirst } from "../lib/widgets.js";
-import { chance, describe, figure, percent, signed, spaced, titled } from "../lib/words.js";
+import { chance, describe, figure, percent, titled } from "../lib/words.js";
 import { state } from "../state.js";
 import { overallFactor, scaled, unit } from "./scale.js";
 
 /** A scenario's edits in one line. */
 export function gist({ edits }) {
   if (!edits.length) return "Leave every policy as it stands";
-  const first = describe({ ...edits[0], ...(edits[0].op === "shift" && ANY_DAY) }, state.world.nameOf);
+  const first = describe(edits[0], state.world.nameOf);
   return edits.length === 1 ? first : `${first}, and ${edits.length - 1} more`;
 }
-
-const ANY_DAY = { start: null, end: null };
 
 export function headline() {
   const question = h("p.question");
   const sentence = h("h1", { "aria-live": "polite" }, "Working out the answer…");
   const totals = h("div");
   const evidence = h("aside.evidence", { "aria-label": "Evidence", tabindex: 0 });
-  const element = h("section.headline.result", null, h("div", null, question, sentence, totals), evidence);
+  const element = h(
+    "section.headline.result",
+    null,
+    h("div", null, question, sentence, totals),
+    evidence,
+  );
 
   function show(answer) {
     const summary = answer.summary[state.outcome];
@@ -45,13 +48,12 @@ function figures(summary, edited) {
   const spills = edited.includes(true) && edited.includes(false);
   return facts([
     [`Baseline${unit()}`, total(summary.baseline)],
-    [`Scenario${unit()}`, total(summary.scenario)],
+    ["Scenario", total(summary.scenario)],
     summary.relative_effect && ["Change", estimate(summary.relative_effect, percent)],
-    spills && [`Spillover${unit()}`, estimate(scaled(summary.spillover, factor), signed)],
-    moved && [
-      `Chance that ${spaced(state.outcome)} would be lower`,
-      h("strong", null, chance(summary.probability_of_decrease)),
-    ],
+    unit() && [`Effect${unit()}`, estimate(scaled(summary.effect, factor))],
+    spills && !unit() && ["In edited regions", estimate(summary.edited_regions)],
+    spills && !unit() && ["Spillover", estimate(summary.spillover)],
+    moved && ["Chance it is lower", h("strong", null, chance(summary.probability_of_decrease))],
   ]);
 }
 

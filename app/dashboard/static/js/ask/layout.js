@@ -3,13 +3,17 @@
 /** With more regions than this, tiles would be too small to label, and dots take their place. */
 const MOST_TILES = 120;
 const CELLS_PER_TILE = 1.75;
+/** Places are drawn in towards the middle by this factor, so that tiles leave few gaps. */
+const HUDDLE = 0.87;
 
-/** `points` in a box of `width` by `height`, where a tile is 1 wide. Null without coordinates. */
+/** `points` in units of one tile or dot, and their `box`. Null without coordinates. */
 export function mapLayout(regions) {
   const located = regions.filter(({ lat, lon }) => lat !== null && lon !== null);
   if (located.length < 2) return null;
   const points = projected(located);
-  return located.length <= MOST_TILES ? tiles(points) : dots(points);
+  const layout = located.length <= MOST_TILES ? tiles(points) : dots(points);
+  const [xs, ys] = ["x", "y"].map((axis) => spread(layout.points, axis, 0).sorted);
+  return { ...layout, box: [xs[0], ys[0], xs.at(-1) - xs[0] + 1, ys.at(-1) - ys[0] + 1] };
 }
 
 /** Centred on the mean longitude, so that the date line splits nothing. */
@@ -37,8 +41,12 @@ function spread(points, axis, share) {
 function dots(points) {
   const [across, down] = ["x", "y"].map((axis) => spread(points, axis, 0));
   const unit = Math.max(across.size, down.size) / (1.6 * Math.sqrt(points.length));
-  const place = ({ region, x, y }) => ({ region, x: (x - across.low) / unit, y: (y - down.low) / unit });
-  return { points: points.map(place), width: across.size / unit + 1, height: down.size / unit + 1 };
+  const place = ({ region, x, y }) => ({
+    region,
+    x: (x - across.low) / unit,
+    y: (y - down.low) / unit,
+  });
+  return { points: points.map(place), isTiled: false };
 }
 
 /** A cell each, as near to the region's place as swapping two cells at a time can bring it. */
@@ -49,7 +57,7 @@ function tiles(points) {
   const height = Math.ceil((CELLS_PER_TILE * points.length) / width);
   // Ranks open up crowded parts, and true distances keep the outline.
   const share = (value, { sorted, low, size }) =>
-    (sorted.indexOf(value) / (sorted.length - 1) + (value - low) / size) / 2;
+    0.5 + (HUDDLE * (sorted.indexOf(value) / (sorted.length - 1) + (value - low) / size - 1)) / 2;
   const cells = points.map(({ region, x, y }) => ({
     region,
     x: share(x, across) * (width - 1),
@@ -59,7 +67,7 @@ function tiles(points) {
   const at = (cell) => ({ x: cell % width, y: Math.floor(cell / width) });
   const cost = (point, cell) =>
     point ? (point.x - (cell % width)) ** 2 + (point.y - Math.floor(cell / width)) ** 2 : 0;
-  for (let improved = true; improved; ) {
+  for (let improved = true; improved;) {
     improved = false;
     for (let a = 0; a < cells.length; a += 1) {
       for (let b = 0; b < a; b += 1) {
@@ -70,6 +78,8 @@ function tiles(points) {
       }
     }
   }
-  const placed = cells.flatMap((point, cell) => (point ? { region: point.region, ...at(cell) } : []));
-  return { points: placed, width, height, isTiled: true };
+  const placed = cells.flatMap((point, cell) =>
+    point ? { region: point.region, ...at(cell) } : [],
+  );
+  return { points: placed, isTiled: true };
 }

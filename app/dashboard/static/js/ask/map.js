@@ -4,12 +4,12 @@ import { fill, h, svg } from "../lib/dom.js";
 import { hint } from "../lib/widgets.js";
 import { bounds, counted, figure, signed } from "../lib/words.js";
 
-const FEWER = ["#dcf0ec", "#b0dfd7", "#74c2b7", "#27847b", "#01574f"];
-const MORE = ["#f9eed6", "#efd6a0", "#dcae62", "#a8621b", "#6f3c08"];
+const FEWER = ["#dbf0ec", "#b8e2db", "#8ccdc3", "#5db3a8", "#1f7f76", "#01504a"];
+const MORE = ["#faefd4", "#f2dba6", "#e7c27c", "#d9a557", "#a8621b", "#6f3c08"];
 const NEITHER = "#f1f3f5";
 
 export function effectMap(world, layout, onChoose) {
-  const { points, width, height, isTiled } = layout;
+  const { points, box, isTiled } = layout;
   const marks = new Map(points.map((point) => [point.region, (isTiled ? tile : dot)(point)]));
   const regionOf = ({ target }) => target.closest("[data-region]")?.dataset.region;
   const reading = h("p.hint.reading");
@@ -18,15 +18,23 @@ export function effectMap(world, layout, onChoose) {
 
   function read(event) {
     const effect = effects?.get(regionOf(event));
-    if (!effect) return fill(reading, "Point at a region for its effect. Click it to edit its calendar.");
-    const size = effect.unanswerable ? "no cases yet" : `${signed(effect.median)} (90%: ${bounds(effect)})`;
-    return fill(reading, h("strong", null, effect.name), `: ${size}`, effect.isSpillover && ", all spillover");
+    if (!effect)
+      return fill(reading, "Point at a region for its effect. Click it to edit its calendar.");
+    const size = effect.unanswerable
+      ? "nothing reported yet, so no answer"
+      : `${signed(effect.median)} (90%: ${bounds(effect)})`;
+    return fill(
+      reading,
+      h("strong", null, effect.name),
+      `: ${size}`,
+      effect.isSpillover && ", all spillover",
+    );
   }
 
   const picture = svg(
     "svg.map",
     {
-      viewBox: `0 0 ${width} ${height}`,
+      viewBox: box.join(" "),
       role: "img",
       "aria-label": "Map of effects by region",
       onpointerover: read,
@@ -35,7 +43,8 @@ export function effectMap(world, layout, onChoose) {
     [...marks.values()],
   );
   const lacking = world.regions.length - points.length;
-  const unplaced = lacking > 0 && hint(`Not shown, for want of coordinates: ${counted(lacking, "region")}.`);
+  const unplaced =
+    lacking > 0 && hint(`Not shown, for want of coordinates: ${counted(lacking, "region")}.`);
 
   function show(rows) {
     effects = new Map(rows.map((row) => [row.region, row]));
@@ -44,10 +53,11 @@ export function effectMap(world, layout, onChoose) {
       const { median, edited } = effects.get(region);
       const step = steps.findLastIndex((least) => Math.abs(median) >= least);
       mark.setAttribute("fill", (median < 0 ? FEWER : MORE)[step] ?? NEITHER);
-      mark.classList.toggle("dark", step >= 3);
+      mark.classList.toggle("dark", step >= 4);
       mark.classList.toggle("edited", edited);
     }
-    const swatch = (colour, text) => h("span", null, h("i", { style: { background: colour } }), text);
+    const swatch = (colour, text) =>
+      h("span", null, h("i", { style: { background: colour } }), text);
     const side = (colours, sign) =>
       rows.some((row) => sign * row.median >= steps[0])
         ? steps.map((least, i) => swatch(colours[i], short(sign * least)))
@@ -73,16 +83,20 @@ const tile = ({ region, x, y }) =>
 const dot = ({ region, x, y }) =>
   svg("circle", { "data-region": region, cx: x + 0.5, cy: y + 0.5, r: 0.45 });
 
-/** The five values of the series 1, 3, 10, 30... that lie just under the largest effect. */
+/** The six values of the series 1, 3, 10, 30... that lie just under the largest effect. */
 function stepsUpTo(largest) {
   if (!largest) return [];
   const nth = (n) => (n % 2 ? 3 : 1) * 10 ** Math.floor(n / 2);
   let top = Math.floor(2 * Math.log10(largest)) + 1;
   while (nth(top) > largest) top -= 1;
-  return [4, 3, 2, 1, 0].map((back) => nth(top - back));
+  return [5, 4, 3, 2, 1, 0].map((back) => nth(top - back));
 }
 
 function short(value) {
-  const [size, suffix] = [[1e9, "B"], [1e6, "M"], [1e3, "k"]].find(([s]) => Math.abs(value) >= s) ?? [1, ""];
+  const [size, suffix] = [
+    [1e9, "B"],
+    [1e6, "M"],
+    [1e3, "k"],
+  ].find(([s]) => Math.abs(value) >= s) ?? [1, ""];
   return `${value > 0 ? "+" : ""}${figure(value / size)}${suffix}`;
 }

@@ -61,7 +61,12 @@ function ranking(all) {
     h(
       "li",
       null,
-      h("span.name", { title: row.name }, row.name, row.isSpillover && h("small", null, "spillover")),
+      h(
+        "span.name",
+        { title: row.name },
+        row.name,
+        row.isSpillover && h("small", null, "spillover"),
+      ),
       h(
         "span.gauge",
         null,

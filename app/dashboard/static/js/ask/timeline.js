@@ -1,14 +1,13 @@
 // The calendar as a row for each policy. With several regions, height is the share that have it on.
 
 import { barsOf, changed, coverage, recorded, takesEffect, within } from "../calendar.js";
-import { dayOf, isoOf, shortDate } from "../lib/days.js";
+import { dayOf, isoOf, shortDate, WINDOW_DAYS } from "../lib/days.js";
 import { fill, h, keepingFocus, svg } from "../lib/dom.js";
 import { button } from "../lib/widgets.js";
 import { counted, days, titled } from "../lib/words.js";
 import { state } from "../state.js";
 import { gestures } from "./gestures.js";
 
-const AHEAD_DAYS = 84;
 const KEYS =
   "Left and right arrows move a bar's start, by a week with Shift. Up and down go to other " +
   "policies. Delete lifts it, and Enter opens it as a form.";
@@ -16,12 +15,16 @@ const KEYS =
 export function timeline(actions) {
   const { world } = state;
   const [axis, rows, key] = [h("div.axis"), h("div.rows"), h("div.legend")];
-  const element = h("div.timeline", null, axis, rows, key, h("p.keys", { id: "keys" }, KEYS));
+  rows.append(h("div.ruler", null, axis));
+  const element = h("div.timeline", null, rows, key, h("p.keys", { id: "keys" }, KEYS));
   const toggleZoom = () => {
     zoom.ariaPressed = zoom.ariaPressed !== "true";
     draw();
   };
-  const zoom = button("Zoom", toggleZoom, { "aria-pressed": "false", title: "Show only the window" });
+  const zoom = button("Zoom", toggleZoom, {
+    "aria-pressed": "false",
+    title: "Show only the window",
+  });
   const hands = gestures(rows, actions, draw);
   let answer, baseline, asOf, changes;
   /** By policy: its row, and what that was drawn from. Most edits leave most rows alone. */
@@ -36,7 +39,10 @@ export function timeline(actions) {
       baseline = new Map(world.policies.map((policy) => [policy, recorded(world, policy, asOf)]));
     }
     changes = Map.groupBy(answer.changes.filter(takesEffect), (change) => change.policy);
+    const isFirst = !drawn.size;
     draw();
+    const [edited] = changes.keys();
+    if (isFirst && edited) rows.scrollTop = drawn.get(edited).row.offsetTop - rows.clientHeight / 2;
   }
 
   function draw() {
@@ -63,20 +69,31 @@ export function timeline(actions) {
     fill(axis, ticks(scale));
     const item = (kind, text) => h("span.key", null, h(`i.${kind}`), text);
     const many = (state.regions ?? world.regions).length > 1;
-    fill(key, item("kept", many ? "Share of regions with it on" : "In force"), item("added", "Added"),
-      item("lifted", "Lifted"), item("window", "Window"), item("origin", "End of data"));
+    fill(
+      key,
+      item("kept", many ? "Share of regions with it on" : "In force"),
+      item("added", "Added"),
+      item("lifted", "Lifted"),
+      item("window", "Window"),
+      item("origin", "End of data"),
+    );
   }
   return { element, zoom, show, spansOf };
 }
 
 /** The days on show, and where a day falls among them. */
 function scaleFor({ first, last }, { start, end }, isZoomed) {
-  const ahead = Math.min(AHEAD_DAYS, Math.ceil((last - first) / 4));
+  const ahead = Math.min(WINDOW_DAYS, Math.ceil((last - first) / 4));
   const margin = Math.ceil(ahead / 3);
   const from = isZoomed ? Math.max(first, dayOf(start) - margin) : first;
   const to = isZoomed ? dayOf(end) + margin : Math.max(last + ahead, dayOf(end));
   const count = to - from + 1;
-  return { from, to, count, at: (day) => `${(100 * (Math.min(Math.max(day, from), to + 1) - from)) / count}%` };
+  return {
+    from,
+    to,
+    count,
+    at: (day) => `${(100 * (Math.min(Math.max(day, from), to + 1) - from)) / count}%`,
+  };
 }
 
 function ticks({ from, to, count, at }) {
@@ -101,21 +118,39 @@ function policyRow(policy, before, after, scale, hands, { compose }) {
   const total = (regions ?? world.regions).length;
   const spans = within(after, regions);
   const [was, is] = [within(before, regions), spans].map((s) => coverage(s, scale.from, scale.to));
-  const layers = { lifted: was, added: is, kept: was.map((count, day) => Math.min(count, is[day])) };
+  const layers = {
+    lifted: was,
+    added: is,
+    kept: was.map((count, day) => Math.min(count, is[day])),
+  };
   const picture = svg(
     "svg",
-    { viewBox: `0 ${-total} ${scale.count} ${total}`, preserveAspectRatio: "none", "aria-hidden": "true" },
+    {
+      viewBox: `0 ${-total} ${scale.count} ${total}`,
+      preserveAspectRatio: "none",
+      "aria-hidden": "true",
+    },
     Object.entries(layers).map(([kind, counts]) => svg(`path.${kind}`, { d: outline(counts) })),
   );
   const bars = barsOf(spans, total === 1)
     .filter((bar) => bar.end >= scale.from && bar.start <= scale.to)
     .map((bar, index) => {
-      const lasting = spans.filter((s) => s.start <= bar.end && s.end >= bar.end).map((s) => s.region);
-      Object.assign(bar, { policy, regions, lasting: lasting.length < total ? lasting.sort() : regions });
+      const lasting = spans
+        .filter((s) => s.start <= bar.end && s.end >= bar.end)
+        .map((s) => s.region);
+      Object.assign(bar, {
+        policy,
+        regions,
+        lasting: lasting.length < total ? lasting.sort() : regions,
+      });
       return barElement(bar, `${policy} ${index}`, total, scale, hands);
     });
   const add = () => compose({ op: "add", policy, start: isoOf(world.last + 1) });
-  const name = button(titled(policy), add, { class: "text", title: `Add ${titled(policy)}`, "data-key": policy });
+  const name = button(titled(policy), add, {
+    class: "text",
+    title: `Add ${titled(policy)}`,
+    "data-key": policy,
+  });
   const track = h("div.track", null, picture, bars);
   hands.onTrack(track, policy, scale);
   return h("div.policy", { "data-policy": policy }, name, track);
@@ -123,11 +158,23 @@ function policyRow(policy, before, after, scale, hands, { compose }) {
 
 function barElement(bar, key, total, scale, hands) {
   const { level } = bar.spans[0];
-  const where = total > 1 ? `, with ${counted(bar.spans.length, "start")}` : level !== 1 ? `, at level ${level}` : "";
+  const where =
+    total > 1
+      ? `, with ${counted(bar.spans.length, "start")}`
+      : level !== 1
+        ? `, at level ${level}`
+        : "";
   const label = `${titled(bar.policy)} ${days(isoOf(bar.start), isoOf(bar.end))}${where}`;
   const element = h(
     "div.bar",
-    { role: "button", tabindex: 0, title: label, "aria-label": label, "aria-describedby": "keys", "data-key": key },
+    {
+      role: "button",
+      tabindex: 0,
+      title: label,
+      "aria-label": label,
+      "aria-describedby": "keys",
+      "data-key": key,
+    },
     h("i.grip.end"),
     h("i.grip.start"),
   );

@@ -2,7 +2,17 @@
 
 import { file } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { action, button, dialog, field, input, named, save, segments, toast } from "../lib/widgets.js";
+import {
+  action,
+  button,
+  dialog,
+  field,
+  input,
+  named,
+  save,
+  segments,
+  toast,
+} from "../lib/widgets.js";
 import { state, update } from "../state.js";
 import { addToComparison } from "../views/compare.js";
 import { hasPopulations } from "./scale.js";
@@ -16,11 +26,14 @@ export function outcomePicker() {
 export function toolbar(plots) {
   let answer;
   const download = (label, name, make) =>
-    button(label, action(async () => {
-      const stem = `whatif-${answer.id.slice(0, 8)}`;
-      save(await make(), `${stem}${name}`);
-      menu.open = false;
-    }));
+    button(
+      label,
+      action(async () => {
+        const stem = `whatif-${answer.id.slice(0, 8)}`;
+        save(await make(), `${stem}${name}`);
+        menu.open = false;
+      }),
+    );
   const served = (path) => () => file(`scenarios/${answer.id}/${path}`);
   const menu = h(
     "details.menu",
@@ -41,7 +54,11 @@ export function toolbar(plots) {
     button("Add to comparison", () => toast(addToComparison())),
     button("Copy link", copyLink),
     menu,
-    button("Brief", action(() => showBrief(answer)), { class: "primary" }),
+    button(
+      "Brief",
+      action(() => showBrief(answer)),
+      { class: "primary" },
+    ),
   );
   const scales = [
     [false, "Totals"],
@@ -73,7 +90,9 @@ async function copyLink() {
 }
 
 async function showBrief({ id }) {
-  const page = await file(`scenarios/${id}/brief?${new URLSearchParams({ outcome: state.outcome })}`);
+  const page = await file(
+    `scenarios/${id}/brief?${new URLSearchParams({ outcome: state.outcome })}`,
+  );
   const sandbox = "allow-same-origin allow-modals";
   const frame = h("iframe", { title: "Brief", sandbox, srcdoc: await page.text() });
   const actions = h(

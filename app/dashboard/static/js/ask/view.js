@@ -31,13 +31,14 @@ export function askView(lifetime) {
   let asked, answer;
 
   function draw() {
-    for (const part of [top, plots, calendar, tools, where, rest]) part.show(answer);
+    if (answer) for (const part of [top, plots, calendar, where, rest]) part.show(answer);
   }
 
   /** The page is `pending`, `answered` or `failed`. Old numbers are dimmed until new ones come. */
   function mark(stage) {
     element.dataset.stage = stage;
     element.ariaBusy = stage === "pending";
+    tools.show(stage === "answered" ? answer : null);
     fill(status);
   }
 
@@ -51,13 +52,12 @@ export function askView(lifetime) {
     asked = state.scenario;
     mark("pending");
     calendar.showEdits();
-    tools.show(null);
     try {
       answer = await ask("scenarios", request(), { signal, onJob });
     } catch (error) {
       if (signal.aborted) return;
       mark("failed");
-      if (answer) calendar.show(answer);
+      draw();
       const back = state.past.length > 0 && button("Undo", undo);
       fill(status, failure(error, back, button("Try again", submit)));
       return;
@@ -69,7 +69,7 @@ export function askView(lifetime) {
 
   function onChange() {
     if (asked !== state.scenario) submit();
-    else if (element.dataset.stage === "answered") draw();
+    else draw();
   }
 
   function onKey(event) {

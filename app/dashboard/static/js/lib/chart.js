@@ -24,9 +24,21 @@ export const SERIES = [
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
 
+const DATE_AXIS = {
+  showgrid: false,
+  hoverformat: "%-d %b %Y",
+  tickangle: 0,
+  tickformatstops: [
+    { dtickrange: [null, 27 * 86_400_000], value: "%-d %b\n%Y" },
+    { dtickrange: [27 * 86_400_000, null], value: "%b\n%Y" },
+  ],
+};
+
 /** Plotly reads tags in its text, links among them. */
 export const literal = (text) =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+export const isNarrow = () => innerWidth < 700;
 
 const faint = (colour) => `${colour}2b`;
 
@@ -79,11 +91,18 @@ function styled({ xaxis, yaxis, ...layout }) {
     exponentformat: "B",
     separatethousands: true,
   };
-  const dates = xaxis?.type === "date" && { showgrid: false, hoverformat: "%-d %b %Y" };
+  const dates = xaxis?.type === "date" && DATE_AXIS;
   return {
     font: { family: getComputedStyle(document.body).fontFamily, size, color: COLOUR.muted },
     margin: { l: 4 * size, r: size, t: size, b: 3 * size },
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
+    legend: {
+      orientation: "h",
+      x: 0,
+      y: 1,
+      yanchor: "bottom",
+      itemclick: false,
+      itemdoubleclick: false,
+    },
     hoverlabel: { bgcolor: "#fff", bordercolor: COLOUR.rule, font: { color: COLOUR.ink } },
     showlegend: false,
     dragmode: false,
@@ -111,7 +130,10 @@ export function banded(name, x, { median, lower, upper }, line, format, extra) {
   };
   const mode = x.length > 1 ? "lines" : "markers";
   const hoverinfo = "x+text+name";
-  return [band, { name, x, y: median, text, mode, hoverinfo, line: { width: 2, ...line }, ...extra }];
+  return [
+    band,
+    { name, x, y: median, text, mode, hoverinfo, line: { width: 2, ...line }, ...extra },
+  ];
 }
 
 /** Error bars from intervals, around `centre`. */
@@ -125,11 +147,15 @@ export const whiskers = (intervals, centre = "median", color = COLOUR.ink) => ({
 
 /** An axis with a row for each label, from the top. Traces give the row's index. */
 export function rowAxis(labels) {
-  const room = innerWidth < 700 ? 17 : 36;
-  const cut = (text) => (text.length > room ? `${text.slice(0, room - 9)}…${text.slice(-8)}` : text);
+  // A label takes up to two lines, and what is left of a longer one is cut.
+  const line = isNarrow() ? /\S.{0,17}(?!\S)|\S{18}/g : /\S.{0,33}(?!\S)|\S{34}/g;
+  const wrapped = (label) => {
+    const lines = label.match(line);
+    return lines.slice(0, 2).map(literal).join("<br>") + (lines.length > 2 ? "…" : "");
+  };
   return {
     tickvals: labels.map((_, row) => row),
-    ticktext: labels.map((label) => literal(cut(label))),
+    ticktext: labels.map(wrapped),
     range: [labels.length - 0.5, -0.5],
     ticklabelstandoff: 6,
     showgrid: false,
@@ -137,4 +163,4 @@ export function rowAxis(labels) {
   };
 }
 
-export const rowsHeight = (rows) => 5.5 + 1.7 * rows;
+export const rowsHeight = (rows) => 5.5 + (isNarrow() ? 2.3 : 1.8) * rows;

@@ -2,7 +2,12 @@
 
 const DAY_MS = 86_400_000;
 const MONTHS =
-  "January February March April May June July August September October November December".split(" ");
+  "January February March April May June July August September October November December".split(
+    " ",
+  );
+
+/** The length of a window that is given no end. */
+export const WINDOW_DAYS = 84;
 
 export const dayOf = (iso) => Date.parse(iso) / DAY_MS;
 

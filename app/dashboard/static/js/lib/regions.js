@@ -5,8 +5,11 @@ import { button, checkbox, hint } from "./widgets.js";
 import { counted, listed } from "./words.js";
 
 const LISTED = 80;
+const alphabet = new Intl.Collator("en", { numeric: true });
 
 export function regionPicker(world, initial, onChange) {
+  const nameOf = ({ region }) => world.nameOf(region);
+  const byName = world.regions.toSorted((a, b) => alphabet.compare(nameOf(a), nameOf(b)));
   const summary = h("summary");
   const list = h("div.choices");
   const search = h("input", {
@@ -30,7 +33,7 @@ export function regionPicker(world, initial, onChange) {
     const typed = search.value.trim().toLowerCase();
     const exact = world.regions.filter(({ region }) => region.toLowerCase() === typed);
     const holds = ({ region, name }) => `${region} ${name ?? ""}`.toLowerCase().includes(typed);
-    return [...new Set([...exact, ...world.regions.filter(holds)])].map(({ region }) => region);
+    return [...new Set([...exact, ...byName.filter(holds)])].map(({ region }) => region);
   }
 
   function chooseMatches(event) {
@@ -47,7 +50,9 @@ export function regionPicker(world, initial, onChange) {
   }
 
   function choose(regions) {
-    element.show(regions.length && regions.length < world.regions.length ? regions.toSorted() : null);
+    element.show(
+      regions.length && regions.length < world.regions.length ? regions.toSorted() : null,
+    );
     onChange?.(element.value);
   }
 

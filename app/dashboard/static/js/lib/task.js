@@ -6,7 +6,11 @@ import { action, button, failure, loading } from "./widgets.js";
 import { titled } from "./words.js";
 
 export const cancelButton = (job) =>
-  button("Cancel", action(() => send("DELETE", `jobs/${job.id}`)), { "data-key": job.id });
+  button(
+    "Cancel",
+    action(() => send("DELETE", `jobs/${job.id}`)),
+    { "data-key": job.id },
+  );
 
 /** The element is made once, so that Cancel stays under the pointer while the job advances. */
 export function progress(job) {
@@ -35,7 +39,10 @@ export function task(lifetime, ...initial) {
     };
     fill(element, loading("Working…"));
     const result = await work({ signal, onJob }).catch((error) =>
-      failure(error, button("Try again", () => element.run(work))),
+      failure(
+        error,
+        button("Try again", () => element.run(work)),
+      ),
     );
     if (!signal.aborted) fill(element, result);
   };

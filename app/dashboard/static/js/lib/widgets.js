@@ -16,7 +16,11 @@ export const badge = (grade) => h(`span.badge.${grade}`, null, GRADES[grade]);
 export const weakest = (evidence) => evidence.length > 0 && badge(worstFirst(evidence)[0].grade);
 
 export const reasons = (sentences) =>
-  h("ul.reasons", null, sentences.map((sentence) => h("li", null, spaced(sentence))));
+  h(
+    "ul.reasons",
+    null,
+    sentences.map((sentence) => h("li", null, spaced(sentence))),
+  );
 
 export const button = (label, onclick, attributes) =>
   h("button", { type: "button", onclick, ...attributes }, label);
@@ -49,7 +53,10 @@ export function segments(label, options, chosen, onChoose) {
     draw(value);
     onChoose(value);
   };
-  fill(group, options.map(([value, text]) => button(text, choose(value))));
+  fill(
+    group,
+    options.map(([value, text]) => button(text, choose(value))),
+  );
   draw(chosen);
   return group;
 }
@@ -90,13 +97,23 @@ export const facts = (pairs) =>
   h(
     "dl.facts",
     null,
-    pairs.filter(Boolean).map(([term, value]) => h("div", null, h("dt", null, term), h("dd", null, value))),
+    pairs
+      .filter(Boolean)
+      .map(([term, value]) => h("div", null, h("dt", null, term), h("dd", null, value))),
   );
 
 export function table(headers, rows) {
-  const head = h("tr", null, headers.map((text) => h("th", { scope: "col" }, text)));
+  const head = h(
+    "tr",
+    null,
+    headers.map((text) => h("th", { scope: "col" }, text)),
+  );
   const body = rows.map((cells) =>
-    h("tr", null, cells.map((cell, i) => h("td", { "data-label": headers[i] }, h("div", null, cell)))),
+    h(
+      "tr",
+      null,
+      cells.map((cell, i) => h("td", { "data-label": headers[i] }, h("div", null, cell))),
+    ),
   );
   return h("table", null, h("thead", null, head), h("tbody", null, body));
 }

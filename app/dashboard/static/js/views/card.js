@@ -21,7 +21,12 @@ export function modelCard(model) {
     ["Method", `${options.method}, ${options.effort} training`],
     ["Dataset", model.dataset],
     ["Fitted on", period(model.first, model.until)],
-    ["Mean delay of effects", Object.entries(model.lag_days).map(([name, days]) => `${spaced(name)} ${figure(days)} days`).join(", ") || "Not estimated"],
+    [
+      "Mean delay of effects",
+      Object.entries(model.lag_days)
+        .map(([name, days]) => `${spaced(name)} ${figure(days)} days`)
+        .join(", ") || "Not estimated",
+    ],
     ["Took", `${Math.round(model.seconds)} s on ${model.device}`],
   ]);
   return [
@@ -44,15 +49,26 @@ function effects({ policies }, outcome) {
     y: [...policies.keys()],
     mode: "markers",
     error_x: whiskers(intervals, "median", COLOUR.rule),
-    marker: { color: COLOUR.baseline, size: 10, symbol: policies.map(({ grade }) => MARKS[grade]), line: { width: 2, color: COLOUR.baseline } },
-    text: intervals.map((interval) => `${percent(interval.median)} (90%: ${bounds(interval, percent)})`),
+    marker: {
+      color: COLOUR.baseline,
+      size: 10,
+      symbol: policies.map(({ grade }) => MARKS[grade]),
+      line: { width: 2, color: COLOUR.baseline },
+    },
+    text: intervals.map(
+      (interval) => `${percent(interval.median)} (90%: ${bounds(interval, percent)})`,
+    ),
     hoverinfo: "text",
   };
   return card(
     `Effect on ${spaced(outcome)} in the fourth week`,
     null,
     chart("Effect of each policy", rowsHeight(policies.length)).draw([trace], {
-      xaxis: { tickformat: "+~%", rangemode: "tozero", title: axisTitle("Change, with its 90% interval") },
+      xaxis: {
+        tickformat: "~%",
+        rangemode: "tozero",
+        title: axisTitle("Change, with its 90% interval"),
+      },
       yaxis: rowAxis(policies.map(({ policy }) => titled(policy))),
     }),
     hint("● good evidence, ○ weak evidence, × no evidence."),
@@ -60,7 +76,8 @@ function effects({ policies }, outcome) {
 }
 
 function placebos({ evaluation: { placebos: checks } }) {
-  if (!checks.length) return card("Placebo checks", null, hint("None could be run for this model."));
+  if (!checks.length)
+    return card("Placebo checks", null, hint("None could be run for this model."));
   const dots = (name, values, marker) => ({
     name,
     x: checks.flatMap(values),
@@ -71,7 +88,11 @@ function placebos({ evaluation: { placebos: checks } }) {
   });
   const traces = [
     dots("Shuffled calendars", (check) => check.shuffled, { color: `${COLOUR.rule}77`, size: 6 }),
-    dots("Moved earlier", (check) => [check.lead], { color: COLOUR.scenario, size: 9, symbol: "diamond" }),
+    dots("Moved earlier", (check) => [check.lead], {
+      color: COLOUR.scenario,
+      size: 9,
+      symbol: "diamond",
+    }),
     dots("Real dates", (check) => [check.estimate], { color: COLOUR.baseline, size: 10 }),
   ];
   const failed = checks.filter((check) => !check.passed).map(({ policy }) => spaced(policy));
@@ -81,9 +102,12 @@ function placebos({ evaluation: { placebos: checks } }) {
     chart("Real and placebo effects of each policy", rowsHeight(checks.length)).draw(traces, {
       showlegend: true,
       xaxis: { title: axisTitle("Effect, in standard errors") },
-      yaxis: rowAxis(checks.map(({ policy, passed }) => `${titled(policy)}${passed ? "" : " ✗"}`)),
+      yaxis: rowAxis(checks.map(({ policy, passed }) => `${passed ? "" : "✗ "}${titled(policy)}`)),
     }),
-    hint("Dates that cannot have caused anything should show no effect. ", failed.length > 0 && `Failed: ${listed(failed)}.`),
+    hint(
+      "Dates that cannot have caused anything should show no effect. ",
+      failed.length > 0 && `Failed: ${listed(failed)}.`,
+    ),
   );
 }
 
@@ -92,30 +116,54 @@ function backtests({ evaluation }, outcome) {
   if (!test) return card("Backtests", null, hint("The record is too short to hold days out."));
   const { overall, by_horizon: horizons, origins } = test;
   const x = horizons.map((scores) => scores.days_ahead);
-  const line = (name, key, color, dash) => ({ name, x, y: horizons.map((s) => s[key]), mode: "lines+markers", line: { color, dash } });
+  const line = (name, key, color, dash) => ({
+    name,
+    x,
+    y: horizons.map((s) => s[key]),
+    mode: "lines+markers",
+    line: { color, dash },
+  });
   const xaxis = { title: axisTitle("Days ahead"), ...(x.length <= 8 && { tickvals: x }) };
-  const aim = { name: "Aim", x, y: x.map(() => 0.9), mode: "lines", line: { color: COLOUR.rule, dash: "dash" } };
+  const aim = {
+    name: "Aim",
+    x,
+    y: x.map(() => 0.9),
+    mode: "lines",
+    line: { color: COLOUR.rule, dash: "dash" },
+  };
   const from = origins.length === 1 ? longDate(origins[0]) : listed(origins.map(shortDate));
   return h(
     "div.columns",
     null,
     card(
       `Backtest: mean error in ${spaced(outcome)}`,
-      h("span.hint", null, `${figure(overall.mae, 3)} against ${figure(overall.naive_mae, 3)} for the naive forecast`),
+      h(
+        "span.hint",
+        null,
+        `${figure(overall.mae, 3)} against ${figure(overall.naive_mae, 3)} for the naive forecast`,
+      ),
       chart("Backtest error by horizon", 15).draw(
-        [line("This model", "mae", COLOUR.baseline), line("Repeating the last period", "naive_mae", COLOUR.rule, "dash")],
+        [
+          line("This model", "mae", COLOUR.baseline),
+          line("Repeating the last period", "naive_mae", COLOUR.rule, "dash"),
+        ],
         { showlegend: true, xaxis, yaxis: { rangemode: "tozero" } },
       ),
-      hint(`Of each region's total over ${counted(test.period_days, "day")}, forecast from ${from} by a fit that had not seen those days.`),
+      hint(
+        `Of each region's total over ${counted(test.period_days, "day")}, forecast from ${from} by a fit that had not seen those days.`,
+      ),
     ),
     card(
       "Backtest: how often the 90% interval held",
       h("span.hint", null, `${Math.round(100 * overall.coverage)}% overall`),
-      chart("Backtest coverage by horizon", 15).draw([line("This model", "coverage", COLOUR.baseline), aim], {
-        showlegend: true,
-        xaxis,
-        yaxis: { range: [0, 1.05], tickformat: ".0%" },
-      }),
+      chart("Backtest coverage by horizon", 15).draw(
+        [line("This model", "coverage", COLOUR.baseline), aim],
+        {
+          showlegend: true,
+          xaxis,
+          yaxis: { range: [0, 1.05], tickformat: ".0%" },
+        },
+      ),
     ),
   );
 }
@@ -125,7 +173,14 @@ function evidence({ policies }, outcome) {
     titled(policy),
     estimate(effect[outcome], percent),
     badge(grade),
-    [why.map(spaced).join(" "), direction && ` The operator declared that it can only ${direction} the outcomes.`],
+    [
+      why.map(spaced).join(" "),
+      direction && ` The operator declared that it can only ${direction} the outcomes.`,
+    ],
   ];
-  return card("Evidence by policy", null, table(["Policy", "Effect (90%)", "Grade", "Why"], policies.map(row)));
+  return card(
+    "Evidence by policy",
+    null,
+    table(["Policy", "Effect (90%)", "Grade", "Why"], policies.map(row)),
+  );
 }

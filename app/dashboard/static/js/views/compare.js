@@ -2,26 +2,39 @@
 
 import { outcomePicker } from "../ask/toolbar.js";
 import { ask } from "../lib/api.js";
-import { axisTitle, banded, chart, rowAxis, rowsHeight, SERIES, whiskers } from "../lib/chart.js";
+import { axisTitle, banded, chart, rowAxis, SERIES, whiskers } from "../lib/chart.js";
 import { period } from "../lib/days.js";
 import { h } from "../lib/dom.js";
 import { task } from "../lib/task.js";
-import { button, card, estimate, failure, heading, hint, placeholder, table, toast, weakest } from "../lib/widgets.js";
+import {
+  button,
+  card,
+  estimate,
+  failure,
+  heading,
+  hint,
+  placeholder,
+  table,
+  toast,
+  weakest,
+} from "../lib/widgets.js";
 import { describe, percent, signed, spaced } from "../lib/words.js";
 import { events, MOST_COMPARED, open, request, sameRequest, state, update } from "../state.js";
 
 const LETTERS = "ABCD";
 
 /** Scenarios can be compared across model versions, but only on the same data. */
-const subject = ({ dataset, system }) => JSON.stringify([dataset?.split("@")[0], system]);
+const subject = ({ dataset, system }) => JSON.stringify([dataset.split("@")[0], system]);
 
 const comparable = () => state.compared.filter((each) => subject(each) === subject(request()));
 
 /** Returns what to tell the user. */
 export function addToComparison() {
   const others = comparable();
-  if (others.some((each) => sameRequest(each, request()))) return "This scenario is already in the comparison.";
-  if (others.length === MOST_COMPARED) return "The comparison holds four scenarios. Remove one there first.";
+  if (others.some((each) => sameRequest(each, request())))
+    return "This scenario is already in the comparison.";
+  if (others.length === MOST_COMPARED)
+    return "The comparison holds four scenarios. Remove one there first.";
   update({ compared: [...others, request()] });
   return `Added to the comparison as ${LETTERS[others.length]}.`;
 }
@@ -44,7 +57,8 @@ export function compareView(lifetime) {
 async function compare({ signal }) {
   const requests = comparable();
   if (!requests.length) {
-    const text = "Make a scenario under Ask and choose “Add to comparison”. Then change it, and add it again.";
+    const text =
+      "Make a scenario under Ask and choose “Add to comparison”. Then change it, and add it again.";
     return placeholder(h("h2", null, "Nothing to compare yet"), h("p", null, text));
   }
   const askAll = (window) =>
@@ -52,10 +66,16 @@ async function compare({ signal }) {
   try {
     const own = await askAll();
     const start = own.map((answer) => answer.start).sort()[0];
-    const end = own.map((answer) => answer.end).sort().at(-1);
+    const end = own
+      .map((answer) => answer.end)
+      .sort()
+      .at(-1);
     return comparison(requests, await askAll({ start, end }));
   } catch (error) {
-    return failure(error, button("Empty the comparison", () => update({ compared: [] })));
+    return failure(
+      error,
+      button("Empty the comparison", () => update({ compared: [] })),
+    );
   }
 }
 
@@ -70,11 +90,19 @@ function comparison(requests, answers) {
     const drop = () => update({ compared: requests.toSpliced(i, 1) });
     return [
       h("span.letter", { style: { background: SERIES[i].color } }, LETTERS[i]),
-      [edits.length ? edits.slice(0, 4) : "No edits", hint(edits.length > 4 && `And ${edits.length - 4} more · `, answer.model)],
+      [
+        edits.length ? edits.slice(0, 4) : "No edits",
+        hint(edits.length > 4 && `And ${edits.length - 4} more · `, answer.model),
+      ],
       estimate(effect),
       relative_effect && estimate(relative_effect, percent),
       weakest(answer.evidence),
-      h("div.row.actions", null, button("Open", () => open("ask", requests[i])), button("Remove", drop)),
+      h(
+        "div.row.actions",
+        null,
+        button("Open", () => open("ask", requests[i])),
+        button("Remove", drop),
+      ),
     ];
   });
   const cumulative = answers.flatMap(({ series: { [outcome]: series } }, i) =>
@@ -87,7 +115,7 @@ function comparison(requests, answers) {
     marker: { color: SERIES[i].color, size: 12 },
     hoverinfo: "skip",
   }));
-  const height = Math.max(20, rowsHeight(answers.length));
+  const height = 20;
   const things = spaced(outcome);
   const headers = ["", "Edits", `Effect on ${things} (90%)`, "Change", "Evidence", ""];
   return [
@@ -95,17 +123,26 @@ function comparison(requests, answers) {
     h(
       "div.columns",
       null,
-      card(`Cumulative effect on ${things}`, null,
+      card(
+        `Cumulative effect on ${things}`,
+        null,
         chart("Cumulative effect of each scenario", height).draw(cumulative, {
           showlegend: true,
           hovermode: "x unified",
           xaxis: { type: "date" },
-        })),
-      card("Total effect", null,
+        }),
+      ),
+      card(
+        "Total effect",
+        null,
         chart("Total effect of each scenario", height).draw(totals, {
-          xaxis: { rangemode: "tozero", title: axisTitle(`Effect on ${things}, with its 90% interval`) },
+          xaxis: {
+            rangemode: "tozero",
+            title: axisTitle(`Effect on ${things}, with its 90% interval`),
+          },
           yaxis: rowAxis([...LETTERS.slice(0, answers.length)]),
-        })),
+        }),
+      ),
     ),
   ];
 }

@@ -5,7 +5,17 @@ import { chart, COLOUR } from "../lib/chart.js";
 import { moment, period } from "../lib/days.js";
 import { h } from "../lib/dom.js";
 import { task } from "../lib/task.js";
-import { button, card, facts, heading, hint, named, placeholder, select, table } from "../lib/widgets.js";
+import {
+  button,
+  card,
+  facts,
+  heading,
+  hint,
+  named,
+  placeholder,
+  select,
+  table,
+} from "../lib/widgets.js";
 import { listed, spaced, titled } from "../lib/words.js";
 import { isOperator, state } from "../state.js";
 import { uploadForm } from "./upload.js";
@@ -16,7 +26,9 @@ export function dataView(lifetime) {
 
   const list = (onListed) =>
     versions.run(async ({ signal }) => {
-      const all = (await get("datasets", signal)).sort((a, b) => b.created.localeCompare(a.created));
+      const all = (await get("datasets", signal)).sort((a, b) =>
+        b.created.localeCompare(a.created),
+      );
       onListed?.(all);
       const row = (version) => [
         button(version.dataset, () => describe(version), { class: "link" }),
@@ -24,8 +36,16 @@ export function dataView(lifetime) {
         version.region_count.toLocaleString("en"),
         moment(version.created),
       ];
-      if (!all.length) return placeholder(h("h2", null, "No data yet"), "Upload observations and policies to begin.");
-      return card("Stored versions", null, h("div.scrolls", null, table(["Dataset", "Period", "Regions", "Stored"], all.map(row))));
+      if (!all.length)
+        return placeholder(
+          h("h2", null, "No data yet"),
+          "Upload observations and policies to begin.",
+        );
+      return card(
+        "Stored versions",
+        null,
+        h("div.scrolls", null, table(["Dataset", "Period", "Regions", "Stored"], all.map(row))),
+      );
     });
 
   function upload(path, body) {
@@ -37,7 +57,11 @@ export function dataView(lifetime) {
     detail.scrollIntoView({ block: "nearest" });
   }
 
-  list((all) => all.length && describe(all.find((v) => v.dataset === state.world?.question.dataset) ?? all[0]));
+  list(
+    (all) =>
+      all.length &&
+      describe(all.find((v) => v.dataset === state.world?.question.dataset) ?? all[0]),
+  );
   return h(
     "div.stack",
     null,
@@ -45,7 +69,11 @@ export function dataView(lifetime) {
     h(
       "div.columns.wide-right",
       null,
-      card("Upload", null, isOperator() ? uploadForm(upload) : hint("Uploading needs an operator's key.")),
+      card(
+        "Upload",
+        null,
+        isOperator() ? uploadForm(upload) : hint("Uploading needs an operator's key."),
+      ),
       h("div.stack", null, detail, versions),
     ),
   );
@@ -55,9 +83,16 @@ export function dataView(lifetime) {
 async function findings(found, signal) {
   const { dataset, notes } = found;
   const observed = dataset && (await get(`datasets/${encodeURIComponent(dataset)}/series`, signal));
-  const train = dataset && isOperator() &&
-    h("a.button.primary", { href: `#models?${new URLSearchParams({ train: dataset })}` }, "Train on it");
-  const note = ({ kind, message }) => h("li", null, h("strong", null, `${titled(kind)}. `), message);
+  const train =
+    dataset &&
+    isOperator() &&
+    h(
+      "a.button.primary",
+      { href: `#models?${new URLSearchParams({ train: dataset })}` },
+      "Train on it",
+    );
+  const note = ({ kind, message }) =>
+    h("li", null, h("strong", null, `${titled(kind)}. `), message);
   return card(
     dataset ? `Found in ${dataset}` : "Found in these files, which were not stored",
     train,
@@ -68,21 +103,35 @@ async function findings(found, signal) {
       ["Regions", found.region_count.toLocaleString("en")],
       ["Policies", String(found.policies.length)],
     ]),
-    hint(`Columns: ${spaced(listed(found.columns, 20))}. Policies: ${spaced(listed(found.policies, 60)) || "none"}.`),
+    hint(
+      `Columns: ${spaced(listed(found.columns, 20))}. Policies: ${spaced(listed(found.policies, 60)) || "none"}.`,
+    ),
     observed && totals(found, observed),
     h("h3", null, "Notes"),
-    notes.length ? h("ul.reasons", null, notes.map(note)) : hint("Nothing in the files needs your attention."),
+    notes.length
+      ? h("ul.reasons", null, notes.map(note))
+      : hint("Nothing in the files needs your attention."),
   );
 }
 
 function totals({ columns, system_count: systems }, { date, values }) {
   const plot = chart("Observed totals", 12);
   const draw = (column) =>
-    plot.draw([{ x: date, y: values[column], mode: "lines", line: { color: COLOUR.baseline, width: 1.5 } }], {
-      xaxis: { type: "date" },
-      yaxis: { rangemode: "tozero" },
-    });
-  const choice = select("column", named(columns), columns[0], { "aria-label": "Column", onchange: () => draw(choice.value) });
-  const title = h("h3", null, systems ? "Summed over the first system's regions" : "Summed over regions");
+    plot.draw(
+      [{ x: date, y: values[column], mode: "lines", line: { color: COLOUR.baseline, width: 1.5 } }],
+      {
+        xaxis: { type: "date" },
+        yaxis: { rangemode: "tozero" },
+      },
+    );
+  const choice = select("column", named(columns), columns[0], {
+    "aria-label": "Column",
+    onchange: () => draw(choice.value),
+  });
+  const title = h(
+    "h3",
+    null,
+    systems ? "Summed over the first system's regions" : "Summed over regions",
+  );
   return [h("header", null, title, choice), draw(columns[0])];
 }

@@ -4,7 +4,16 @@ import { get, isActive } from "../lib/api.js";
 import { moment } from "../lib/days.js";
 import { fill, h, keepingFocus } from "../lib/dom.js";
 import { cancelButton } from "../lib/task.js";
-import { card, failure, heading, hint, loading, placeholder, segments, table } from "../lib/widgets.js";
+import {
+  card,
+  failure,
+  heading,
+  hint,
+  loading,
+  placeholder,
+  segments,
+  table,
+} from "../lib/widgets.js";
 import { figure, titled } from "../lib/words.js";
 import { isOperator, state } from "../state.js";
 
@@ -57,7 +66,9 @@ function listing(jobs) {
       (job.error || job.stage) && hint(job.error?.detail ?? titled(job.stage)),
     ],
     moment(job.created),
-    job.started && job.finished && `${figure((Date.parse(job.finished) - Date.parse(job.started)) / 1000)} s`,
+    job.started &&
+      job.finished &&
+      `${figure((Date.parse(job.finished) - Date.parse(job.started)) / 1000)} s`,
     isActive(job) && (isOperator() || job.owner === state.caller.key) && cancelButton(job),
   ];
   return table(["Job", "On", "Status", "Submitted", "Took", ""], jobs.map(row));

@@ -33,17 +33,33 @@ export function modelsView(lifetime) {
 
   function drawVersions() {
     const row = (model) => [
-      [button(model.model, () => showCard(model).scrollIntoView(), { class: "link" }), model.champion && h("span.badge.champion", null, "Champion")],
+      [
+        button(model.model, () => showCard(model).scrollIntoView(), { class: "link" }),
+        model.champion && h("span.badge.champion", null, "Champion"),
+      ],
       `${model.options.method}${model.options.effort === "quick" ? " (quick)" : ""}`,
       `${model.dataset}, to ${shortDate(model.until)}`,
       moment(model.created),
-      h("div.row.actions", null, !model.champion && isOperator() && promotion(model), button("Ask", () => askModel(model.model, "ask"))),
+      h(
+        "div.row.actions",
+        null,
+        !model.champion && isOperator() && promotion(model),
+        button("Ask", () => askModel(model.model, "ask")),
+      ),
     ];
     const newestFirst = state.models.toSorted((a, b) => b.created.localeCompare(a.created));
     fill(
       versions,
       newestFirst.length
-        ? card("Versions", null, h("div.scrolls", null, table(["Model", "Method", "Data", "Trained", ""], newestFirst.map(row))))
+        ? card(
+            "Versions",
+            null,
+            h(
+              "div.scrolls",
+              null,
+              table(["Model", "Method", "Data", "Trained", ""], newestFirst.map(row)),
+            ),
+          )
         : placeholder("No model has been trained yet."),
     );
     return newestFirst;
@@ -59,7 +75,10 @@ export function modelsView(lifetime) {
   return h(
     "div.stack",
     null,
-    heading("Models", "A model's bare name means its champion. Links and briefs keep the exact version."),
+    heading(
+      "Models",
+      "A model's bare name means its champion. Links and briefs keep the exact version.",
+    ),
     training,
     versions,
     detail,

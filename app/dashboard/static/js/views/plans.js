@@ -9,19 +9,38 @@ import { h } from "../lib/dom.js";
 import { regionField, regionPicker } from "../lib/regions.js";
 import { task } from "../lib/task.js";
 import {
-  badge, button, card, checkbox, estimate, field, form, heading, hint, input, named, placeholder, reasons, select, submit, table, weakest,
+  badge,
+  button,
+  card,
+  checkbox,
+  estimate,
+  field,
+  form,
+  heading,
+  hint,
+  input,
+  named,
+  placeholder,
+  reasons,
+  select,
+  submit,
+  table,
+  weakest,
 } from "../lib/widgets.js";
-import { chance, figure, listed, signed, spaced, titled } from "../lib/words.js";
+import { chance, counted, figure, listed, signed, spaced, titled } from "../lib/words.js";
 import { open, question, state } from "../state.js";
 
 const PRESELECTED = 4;
-const WINDOW_DAYS = 56;
+const PLAN_DAYS = 56;
 
 export function plansView(lifetime) {
   const { world, scenario } = state;
   const picker = regionPicker(world, state.regions);
   const policies = bestSupportedFirst(world.card);
-  const output = task(lifetime, placeholder("Choose the policies to consider and what each costs, and search."));
+  const output = task(
+    lifetime,
+    placeholder("Choose the policies to consider and what each costs, and search."),
+  );
   const today = scenario.as_of ? dayOf(scenario.as_of) : world.last;
 
   function search(data) {
@@ -47,9 +66,20 @@ export function plansView(lifetime) {
   }
 
   const candidate = ({ policy, grade }, row) => {
-    const rules = (label, min) => ({ "aria-label": `${label}: ${spaced(policy)}`, required: true, min });
+    const rules = (label, min) => ({
+      "aria-label": `${label}: ${spaced(policy)}`,
+      required: true,
+      min,
+    });
     return [
-      [checkbox(titled(policy), { name: "candidate", value: row, checked: row < PRESELECTED && grade !== "none" }), badge(grade)],
+      [
+        checkbox(titled(policy), {
+          name: "candidate",
+          value: row,
+          checked: row < PRESELECTED && grade !== "none",
+        }),
+        badge(grade),
+      ],
       input("number", `cost ${row}`, 1, { ...rules("Cost", 0), step: "any" }),
       input("number", `shortest ${row}`, world.systems.length ? 1 : 14, rules("Shortest run", 1)),
     ];
@@ -63,16 +93,26 @@ export function plansView(lifetime) {
       field("Reduce", select("outcome", named(world.card.outcomes), state.outcome)),
       regionField(picker),
       dateField("From", "start", isoOf(today + 1)),
-      dateField("Up to", "end", isoOf(today + WINDOW_DAYS)),
-      field("Budget", input("number", "budget", null, { min: 0, step: "any", placeholder: "No limit" })),
+      dateField("Up to", "end", isoOf(today + PLAN_DAYS)),
+      field(
+        "Budget",
+        input("number", "budget", null, { min: 0, step: "any", placeholder: "No limit" }),
+      ),
       submit("Search for plans"),
     ),
-    h("div.scrolls.tall.candidates", null, table(["Policy", "Cost a day, per region", "Fewest days"], policies.map(candidate))),
+    h(
+      "div.scrolls.tall.candidates",
+      null,
+      table(["Policy", "Cost a day, per region", "Fewest days"], policies.map(candidate)),
+    ),
   );
   return h(
     "div.stack",
     null,
-    heading("What should we do?", "Plans that add policies where and when they help most for their cost."),
+    heading(
+      "What should we do?",
+      "Plans that add policies where and when they help most for their cost.",
+    ),
     h("div.columns.wide-right", null, h("section.card", null, controls), output),
   );
 }
@@ -80,18 +120,26 @@ export function plansView(lifetime) {
 function recommended(found) {
   const leftOut = found.left_out.map(({ policy, reason }) => `${titled(policy)}: ${reason}`);
   const notes = [...leftOut, ...found.notes.map((note) => note.text)];
-  const caveats = notes.length > 0 && card("Left out, and what the plans rest on", null, reasons(notes));
+  const caveats =
+    notes.length > 0 && card("Left out, and what the plans rest on", null, reasons(notes));
   if (!found.plans.length) {
-    return [placeholder(h("h2", null, "No plan to recommend"), "Nothing that the evidence supports would help within these rules."), caveats];
+    return [
+      placeholder(
+        h("h2", null, "No plan to recommend"),
+        "Nothing that the evidence supports would help within these rules.",
+      ),
+      caveats,
+    ];
   }
-  const row = (plan, rank) => [
-    h("span.letter", null, String(rank + 1)),
-    [h("div", null, titled(listed(plan.policies))), weakest(plan.evidence)],
+  const row = (plan) => [
+    [h("div", null, `${titled(listed(plan.policies))}, in ${reach(plan)}`), weakest(plan.evidence)],
     figure(plan.cost, 3),
     estimate(plan.effect),
     chance(plan.probability_of_beating_baseline),
     button("Open", () => open("ask", plan.scenario)),
   ];
+  const ranked = (plan, rank) => [h("span.letter", null, rank + 1), ...row(plan)];
+  const headers = ["Adds", "Cost", "Effect (90%)", "Chance it helps", ""];
   return [
     card(
       `Cost against ${spaced(found.outcome)}, ${period(found.start, found.end)}`,
@@ -99,9 +147,27 @@ function recommended(found) {
       front(found),
       hint("Whiskers are 90% intervals. Click a point to open its plan in the editor."),
     ),
-    card("Best plans", null, table(["", "Adds", "Cost", "Effect (90%)", "Chance it helps", ""], found.plans.map(row))),
+    card(
+      "Best plans",
+      null,
+      table(["", ...headers], found.plans.map(ranked)),
+      h(
+        "details",
+        null,
+        h("summary", null, "Every plan on the front, cheapest first"),
+        table(headers, found.front.map(row)),
+      ),
+    ),
     caveats,
   ];
+}
+
+function reach({ scenario }) {
+  const everywhere = state.world.regions.map(({ region }) => region);
+  const regions = [...new Set(scenario.edits.flatMap((edit) => edit.regions ?? everywhere))];
+  return regions.length > 2
+    ? counted(regions.length, "region")
+    : listed(regions.map(state.world.nameOf));
 }
 
 function front({ front: cheapest, plans, outcome }) {
@@ -109,7 +175,10 @@ function front({ front: cheapest, plans, outcome }) {
     name,
     x: items.map((plan) => plan.cost),
     y: items.map((plan) => plan.effect.median),
-    hovertext: items.map((plan) => `${literal(titled(listed(plan.policies)))}<br>Cost ${figure(plan.cost, 3)}, effect ${signed(plan.effect.median)}`),
+    hovertext: items.map(
+      (plan) =>
+        `${literal(titled(listed(plan.policies)))}<br>Cost ${figure(plan.cost, 3)}, effect ${signed(plan.effect.median)}`,
+    ),
     hoverinfo: "text",
   });
   const traces = [
@@ -118,7 +187,11 @@ function front({ front: cheapest, plans, outcome }) {
       mode: "lines+markers",
       line: { color: COLOUR.baseline },
       marker: { size: 8 },
-      error_y: whiskers(cheapest.map((plan) => plan.effect), "median", COLOUR.observed),
+      error_y: whiskers(
+        cheapest.map((plan) => plan.effect),
+        "median",
+        COLOUR.observed,
+      ),
     },
     {
       ...trace("Best plans", plans),
@@ -134,6 +207,7 @@ function front({ front: cheapest, plans, outcome }) {
     xaxis: { title: axisTitle("Cost"), rangemode: "tozero" },
     yaxis: { title: axisTitle(`Effect on ${spaced(outcome)}`), rangemode: "tozero" },
   });
-  plot.onpoint = ({ curveNumber, pointIndex }) => open("ask", [cheapest, plans][curveNumber][pointIndex].scenario);
+  plot.onpoint = ({ curveNumber, pointIndex }) =>
+    open("ask", [cheapest, plans][curveNumber][pointIndex].scenario);
   return plot;
 }

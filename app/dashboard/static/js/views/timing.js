@@ -10,7 +10,22 @@ import { fill, h } from "../lib/dom.js";
 import { regionField, regionPicker } from "../lib/regions.js";
 import { task } from "../lib/task.js";
 import {
-  action, badge, button, card, estimate, field, form, heading, hint, input, named, save, select, submit, table, worstFirst,
+  action,
+  badge,
+  button,
+  card,
+  estimate,
+  field,
+  form,
+  heading,
+  hint,
+  input,
+  named,
+  save,
+  select,
+  submit,
+  table,
+  worstFirst,
 } from "../lib/widgets.js";
 import { shifted, signed, spaced, titled } from "../lib/words.js";
 import { events, open, question, state } from "../state.js";
@@ -24,10 +39,21 @@ export function timingView(lifetime) {
   const choice = select("policy", named(world.policies), policy, { onchange: suggest });
   const picker = regionPicker(world, current ? (current.regions ?? null) : state.regions, suggest);
   const dates = h("div.contents");
-  const reach = input("number", "reach", 2 * usualShift(world), { required: true, min: world.stepDays, max: 365 });
+  const reach = input("number", "reach", 2 * usualShift(world), {
+    required: true,
+    min: world.stepDays,
+    max: 365,
+  });
   const output = task(lifetime);
-  const controls = form("controls", run, field("Policy", choice), regionField(picker), dates,
-    field("Days each way", reach), submit("Draw the curve"));
+  const controls = form(
+    "controls",
+    run,
+    field("Policy", choice),
+    regionField(picker),
+    dates,
+    field("Days each way", reach),
+    submit("Draw the curve"),
+  );
   let keepLength, redraw;
 
   function setDates(edit, end) {
@@ -58,7 +84,9 @@ export function timingView(lifetime) {
       end: given(data, "end"),
     };
     // Every point needs the same window, and it must hold the earliest change.
-    const start = isoOf(Math.max(world.first + world.stepDays - 1, edit.start ? dayOf(edit.start) - most : -Infinity));
+    const start = isoOf(
+      Math.max(world.first + world.stepDays - 1, edit.start ? dayOf(edit.start) - most : -Infinity),
+    );
     const base = { ...question(), edits: [edit], start, end: data.get("until") };
     output.run(async ({ signal, onJob }) => {
       const body = { base, sweep: { days: { start: -most, end: most, step } } };
@@ -79,7 +107,10 @@ export function timingView(lifetime) {
   return h(
     "div.stack",
     null,
-    heading("How much does timing matter?", "The effect of starting one policy earlier or later than it did."),
+    heading(
+      "How much does timing matter?",
+      "The effect of starting one policy earlier or later than it did.",
+    ),
     h("section.card", null, controls),
     output,
   );
@@ -90,10 +121,16 @@ function curve(base, all, batch) {
   const column = (name) => rows.map((row) => row[name]);
   const [edit] = base.edits;
   const openAt = (days) => open("ask", { ...base, edits: [{ ...edit, days }] });
-  const band = { median: column("effect"), lower: column("effect_lower"), upper: column("effect_upper") };
+  const band = {
+    median: column("effect"),
+    lower: column("effect_lower"),
+    upper: column("effect_upper"),
+  };
   const things = spaced(state.outcome);
   const plot = chart("Effect against days shifted", 26).draw(
-    banded("Effect", column("days"), band, { color: COLOUR.scenario }, signed, { mode: "lines+markers" }),
+    banded("Effect", column("days"), band, { color: COLOUR.scenario }, signed, {
+      mode: "lines+markers",
+    }),
     {
       hovermode: "x",
       xaxis: { title: axisTitle("← Earlier · days shifted · later →") },
@@ -112,13 +149,26 @@ function curve(base, all, batch) {
   const download = action(async () => save(await file(`batches/${batch}/results`), "timing.csv"));
   return [
     h("div.toolbar", null, outcomePicker(), button("Download (CSV)", download)),
-    isFlat && h("div.notice", null, "No start of this policy falls on those days in those regions, or it changes nothing in time."),
+    isFlat &&
+      h(
+        "div.notice",
+        null,
+        "No start of this policy falls on those days in those regions, or it changes nothing in time.",
+      ),
     h(
       "div.columns.wide-left",
       null,
-      card(`${titled(edit.policy)}: ${things} from ${period(rows[0].start, rows[0].end)}`, worst && badge(worst.grade), plot,
-        hint("The band is the 90% interval. Click a point to open it in the editor.")),
-      card("Every point", null, h("div.scrolls.tall", null, table(["Start", "Effect (90%)", ""], moved.map(line)))),
+      card(
+        `${titled(edit.policy)}: ${things} from ${period(rows[0].start, rows[0].end)}`,
+        worst && badge(worst.grade),
+        plot,
+        hint("The band is the 90% interval. Click a point to open it in the editor."),
+      ),
+      card(
+        "Every point",
+        null,
+        h("div.scrolls.tall", null, table(["Start", "Effect (90%)", ""], moved.map(line))),
+      ),
     ),
   ];
 }

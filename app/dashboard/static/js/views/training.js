@@ -5,8 +5,19 @@ import { follow, get, send } from "../lib/api.js";
 import { axisTitle, chart, COLOUR, literal } from "../lib/chart.js";
 import { fill, h } from "../lib/dom.js";
 import { task } from "../lib/task.js";
-import { card, checkbox, field, form, hint, input, select, submit } from "../lib/widgets.js";
+import {
+  button,
+  card,
+  checkbox,
+  field,
+  form,
+  hint,
+  input,
+  select,
+  submit,
+} from "../lib/widgets.js";
 import { titled } from "../lib/words.js";
+import { askModel } from "../masthead.js";
 
 const METHODS = [
   ["cagode", "CAG-ODE (default)"],
@@ -25,15 +36,26 @@ export async function trainingCard(wanted, lifetime, onTrained) {
     get("datasets", lifetime),
     get("jobs?kind=training&status=queued&status=running&limit=1", lifetime),
   ]);
-  if (!datasets.length) return card("Train", null, hint("There is no data yet. ", h("a", { href: "#data" }, "Upload some"), "."));
+  if (!datasets.length)
+    return card(
+      "Train",
+      null,
+      hint("There is no data yet. ", h("a", { href: "#data" }, "Upload some"), "."),
+    );
   datasets.sort((a, b) => b.created.localeCompare(a.created));
   const [output, losses, outcomes] = [task(lifetime), h("div"), h("fieldset.row")];
-  const choice = select("dataset", datasets.map(({ dataset }) => [dataset, dataset]), wanted, { onchange: drawOutcomes });
+  const choice = select(
+    "dataset",
+    datasets.map(({ dataset }) => [dataset, dataset]),
+    wanted,
+    { onchange: drawOutcomes },
+  );
 
   function drawOutcomes() {
     const { columns } = datasets[choice.selectedIndex];
     const isUsual = (name) => USUAL_OUTCOMES.includes(name) || columns.length === 1;
-    const box = (name) => checkbox(titled(name), { name: "outcomes", value: name, checked: isUsual(name) });
+    const box = (name) =>
+      checkbox(titled(name), { name: "outcomes", value: name, checked: isUsual(name) });
     fill(outcomes, h("legend", null, "Outcomes"), columns.map(box));
   }
 
@@ -53,14 +75,23 @@ export async function trainingCard(wanted, lifetime, onTrained) {
       const { model, champion, reason } = job.result;
       if (job.losses.length) fill(losses, drawLosses(plot, job.losses));
       await onTrained(job.result);
-      const verdict = champion ? `${model} is trained, and is the champion. ` : `${model} is trained, but is not the champion. `;
-      return h("div.notice.done", { role: "status" }, h("p", null, h("strong", null, verdict), reason));
+      const verdict = champion
+        ? `${model} is trained, and is the champion. `
+        : `${model} is trained, but is not the champion. `;
+      return h(
+        "div.notice.done",
+        { role: "status" },
+        h("p", null, h("strong", null, verdict), reason),
+        button("Ask it", () => askModel(model, "ask")),
+      );
     });
 
   function train(data) {
     const chosen = data.getAll("outcomes");
     const body = {
-      ...Object.fromEntries(["dataset", "name", "method", "effort", "until"].map((name) => [name, given(data, name)])),
+      ...Object.fromEntries(
+        ["dataset", "name", "method", "effort", "until"].map((name) => [name, given(data, name)]),
+      ),
       outcomes: chosen.length ? chosen : undefined,
     };
     watch(() => send("POST", "trainings", { body }));
@@ -98,7 +129,13 @@ export function drawLosses(plot, losses) {
     marker: { size: 4 },
   });
   return plot.draw(
-    [trace("Training loss", "loss", COLOUR.baseline), trace("Validation loss", "validation_loss", COLOUR.scenario, "dot")],
-    { showlegend: true, xaxis: { title: axisTitle("Checks, one network after another"), zeroline: false } },
+    [
+      trace("Training loss", "loss", COLOUR.baseline),
+      trace("Validation loss", "validation_loss", COLOUR.scenario, "dot"),
+    ],
+    {
+      showlegend: true,
+      xaxis: { title: axisTitle("Checks, one network after another"), zeroline: false },
+    },
   );
 }

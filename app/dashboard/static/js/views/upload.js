@@ -19,10 +19,18 @@ const LISTS = {
 const CHOICES = {
   date_order: ["Dates (date_order)", ["day_first", "Day first"], ["month_first", "Month first"]],
   decimal: ["Decimal mark (decimal)", ["point", "Point"], ["comma", "Comma"]],
-  week_dated_by: ["A week's date (week_dated_by)", ["last_day", "Its last day"], ["first_day", "Its first day"]],
+  week_dated_by: [
+    "A week's date (week_dated_by)",
+    ["last_day", "Its last day"],
+    ["first_day", "Its first day"],
+  ],
 };
 
-const items = (text) => text.split(",").map((item) => item.trim()).filter(Boolean);
+const items = (text) =>
+  text
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
 
 /** `onSend(path, body)` gets the call to make. */
 export function uploadForm(onSend) {
@@ -32,8 +40,15 @@ export function uploadForm(onSend) {
       data.delete(name);
       for (const value of values) data.append(name, value);
     }
-    const pairs = items(data.get("columns")).map((pair) => pair.split("=").map((side) => side.trim()));
-    data.set("columns", pairs.length ? JSON.stringify(Object.fromEntries(pairs.map(([from, to = ""]) => [from, to]))) : "");
+    const pairs = items(data.get("columns")).map((pair) =>
+      pair.split("=").map((side) => side.trim()),
+    );
+    data.set(
+      "columns",
+      pairs.length
+        ? JSON.stringify(Object.fromEntries(pairs.map(([from, to = ""]) => [from, to])))
+        : "",
+    );
     const [name, appends] = [data.get("name"), data.has("append")];
     data.delete("append");
     if (pressed.value === "check") return onSend("datasets/check", data);
@@ -45,9 +60,14 @@ export function uploadForm(onSend) {
   const options = h(
     "div.fields",
     null,
-    field("Rename headers (columns)", input("text", "columns", null, { placeholder: "state=region, day=date" })),
+    field(
+      "Rename headers (columns)",
+      input("text", "columns", null, { placeholder: "state=region, day=date" }),
+    ),
     Object.entries(LISTS).map(([name, label]) => field(label, input("text", name))),
-    Object.entries(CHOICES).map(([name, [label, ...choices]]) => field(label, select(name, [["", "Not given"], ...choices]))),
+    Object.entries(CHOICES).map(([name, [label, ...choices]]) =>
+      field(label, select(name, [["", "Not given"], ...choices])),
+    ),
     field("Text encoding (encoding)", input("text", "encoding", null, { placeholder: "utf-8" })),
   );
   return form(
@@ -56,8 +76,19 @@ export function uploadForm(onSend) {
     field("Dataset name", input("text", "name", null, { required: true, placeholder: "my-data" })),
     Object.entries(FILES).map(([name, label]) => field(label, input("file", name))),
     checkbox("Add these rows to the newest version of that dataset", { name: "append" }),
-    h("details", null, h("summary", null, "How to read the files"), hint("Separate several columns with commas."), options),
-    h("div.row", null, submit("Upload"), h("button", { value: "check", formnovalidate: true }, "Check only")),
+    h(
+      "details",
+      null,
+      h("summary", null, "How to read the files"),
+      hint("Separate several columns with commas."),
+      options,
+    ),
+    h(
+      "div.row",
+      null,
+      submit("Upload"),
+      h("button", { value: "check", formnovalidate: true }, "Check only"),
+    ),
     hint("CSV, gzipped CSV, Parquet or xlsx."),
   );
 }
