@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 from jaxtyping import Float
 
-from benchmarks.predictors import Predict, fitted, last_value, spec_for
+from benchmarks.predictors import Predict, after_fitting, last_value, spec_for
 from benchmarks.report import table
 from model.data.spans import Spans
 from model.methods.registry import build
@@ -97,7 +97,7 @@ def run(experiment: Experiment, given: Namespace) -> None:
                         **changes,
                     }
                 panel = experiment.cohort(seed, given.patients).panel
-                predict = fitted(build(spec_for(panel, method, seed, changes)), panel)
+                predict = after_fitting(build(spec_for(panel, method, seed, changes)), panel)
             by_seed.append(squared_errors(predict, experiment.cohort(seed + 500, 60), horizons))
         results[name] = np.sqrt(np.mean(by_seed, axis=0))
 

@@ -29,7 +29,7 @@ def spec_for(panel: Panel, method: str, seed: int, changes: dict[str, float]) ->
     return spec.model_copy(update={"changes": changes})
 
 
-def fitted(method: Method, panel: Panel) -> Predict:
+def after_fitting(method: Method, panel: Panel) -> Predict:
     """One fit, without the refit and the card of a full training."""
     method.fit(panel, Run(), warm=False)
 

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from benchmarks.plain import plain
-from benchmarks.predictors import Predict, fitted, last_value, spec_for, true_equations
+from benchmarks.predictors import Predict, after_fitting, last_value, spec_for, true_equations
 from benchmarks.readings import ABLATIONS
 from benchmarks.report import table
 from benchmarks.sliding_plans import SlidingTest, plan_volumes
@@ -48,8 +48,8 @@ def predictor(name: str, panel: Panel, seed: int) -> Predict:
     if name in YARDSTICKS:
         return YARDSTICKS[name]
     if name == "plain":
-        return fitted(plain(spec_for(panel, "tcfimt", seed, {})), panel)
-    return fitted(build(spec_for(panel, name, seed, {})), panel)
+        return after_fitting(plain(spec_for(panel, "tcfimt", seed, {})), panel)
+    return after_fitting(build(spec_for(panel, name, seed, {})), panel)
 
 
 @cache
@@ -96,7 +96,7 @@ def ablation(given: Namespace) -> Iterator[list[object]]:
     for name, (changes, contrast) in ABLATIONS.items():
         method = build(spec_for(panel, "tcfimt", seed, {"members": 1, "steps": 500, **changes}))
         method.members[0].contrast = contrast
-        yield [name, *scores(fitted(method, panel), gammas, seed, "confounded")]
+        yield [name, *scores(after_fitting(method, panel), gammas, seed, "confounded")]
 
 
 def main() -> None:

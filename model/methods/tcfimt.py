@@ -35,6 +35,18 @@ def mixing(members: int, draws: int, seed: int) -> Float[np.ndarray, "member dra
     return np.asarray(weights, np.float32)
 
 
+def levelled(log: Float[Tensor, "outcome day *rest"], horizon: int) -> Tensor:
+    """A path that, after twice the trained horizon, leaks back toward its first day's value.
+
+    No window has checked growth that far ahead, and left alone it would compound without end.
+    """
+    days, leaked = list(log.unbind(1)), torch.zeros_like(log[:, 0])
+    for day in range(2 * horizon, len(days)):
+        leaked = leaked + (days[day - 1] - days[0]) / horizon
+        days[day] = days[day] - leaked
+    return torch.stack(days, 1)
+
+
 class Recurrent(Method):
     def __init__(self, spec: Spec) -> None:
         config = config_of(spec)
@@ -67,10 +79,14 @@ class Recurrent(Method):
         ]
         return torch.stack(paths, -1).permute(2, 1, 0, 3)
 
+    def _levelled(self, log: Tensor) -> Tensor:
+        # What a pulse has removed stays removed.
+        return log if self._ensemble[0].config.pulses else levelled(log, self.horizon)
+
     def forecast(self, context: Context, steps: int) -> Tensor:
         history = context.history
         paths = self._log_paths(context, history.held(history.steps + steps), history.steps)
-        return paths.mean(-1).exp().permute(1, 2, 0)
+        return self._levelled(paths.mean(-1)).exp().permute(1, 2, 0)
 
     def log_ratio(
         self, context: Context, baseline: Calendar, edited: Calendar, first: int
@@ -79,4 +95,5 @@ class Recurrent(Method):
         if (key := (origin, len(baseline))) not in context.kept:
             context.kept[key] = self._log_paths(context, baseline, origin)
         ratio: Tensor = self._log_paths(context, edited, origin) - context.kept[key]
-        return (ratio[:, first - origin :] @ self._mixing.to(ratio)).clamp_(-60, 60)
+        ratio = self._levelled(ratio[:, first - origin :])
+        return (ratio @ self._mixing.to(ratio)).clamp_(-60, 60)

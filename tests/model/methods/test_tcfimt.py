@@ -11,7 +11,7 @@ from model.learning.options import TrainingOptions
 from model.learning.plan import spec_of
 from model.learning.run import Run
 from model.methods.registry import build
-from model.methods.tcfimt import mixing
+from model.methods.tcfimt import levelled, mixing
 from model.simulators import epidemic, tumour
 
 
@@ -102,3 +102,10 @@ def test_draws_have_the_members_mean_and_the_spread_of_a_t_interval():
     assert draws.mean() == pytest.approx(4)
     widened = members.std(ddof=1) * t.ppf(0.95, 4) / norm.ppf(0.95)
     assert draws.std() == pytest.approx(widened, rel=0.05)
+
+
+def test_steady_growth_is_kept_for_twice_the_horizon_and_then_levels_off():
+    path = 5 + 0.1 * torch.arange(300.0)[None]
+    found = levelled(path, horizon=10)
+    assert torch.equal(found[:, :20], path[:, :20])
+    assert found[0, -1].item() == pytest.approx(5 + 0.1 * 10, abs=1e-3)
