@@ -43,7 +43,7 @@ class Tables(ReadOptions):
     regions: File | None = None
     flows: File | None = None
     workbook: File | None = Field(default=None, description="One xlsx, with a sheet per table.")
-    columns: Json[dict[str, str]] = Field(
+    columns: Annotated[Json[dict[str, str]], WithJsonSchema({"type": "string"})] = Field(
         default={},
         description="Headers to read under another name, as a JSON object.",
         examples=['{"state": "region", "new_cases": "cases"}'],

@@ -55,7 +55,8 @@ def refusal(code: Code, detail: str) -> Refusal:
 def problem_response(error: Exception) -> Response:
     failure, status, headers = _describe(error)
     if status >= 500:
-        log.error("request failed", code=failure.code, exc_info=error)
+        trace = error if failure.code == "internal" else None
+        log.error("request failed", code=failure.code, reason=str(error), exc_info=trace)
     if status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     if status in (429, 503):
@@ -70,7 +71,6 @@ def handle_problems(app: FastAPI) -> None:
 
     for kind in WhatifError, HTTPException, RequestValidationError, OSError, *CATALOG_ERRORS:
         app.add_exception_handler(kind, handle)
-    app.add_exception_handler(Exception, handle)
 
 
 def _describe(error: Exception) -> tuple[Failure, int, dict[str, str]]:

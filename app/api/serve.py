@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Callable
 from contextlib import closing
+from types import FrameType
 
 import uvicorn
 from fastapi import FastAPI
@@ -65,6 +66,10 @@ class _Server(uvicorn.Server):
             log.info("serving", address=self._address)
             if self._on_ready:
                 self._on_ready(self._address)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Unlike uvicorn, end normally after a clean stop. A second signal stops at once."""
+        self.force_exit, self.should_exit = self.should_exit, True
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._app.state.service.draining = True

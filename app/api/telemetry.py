@@ -9,6 +9,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.contextvars import bind_contextvars, clear_contextvars
 
+from app.api.problems import problem_response
 from workers.home import Home
 from workers.jobs.heartbeat import live_workers
 from workers.jobs.records import QUEUE_OF, QUEUES_OF, count_unfinished
@@ -40,7 +41,7 @@ class Telemetry:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
-        began, status = time.perf_counter(), 500
+        began, status = time.perf_counter(), 0
         given = Headers(scope=scope).get("x-request-id", "")
         request_id = given if _REQUEST_ID.fullmatch(given) else secrets.token_hex(8)
         clear_contextvars()
@@ -59,12 +60,16 @@ class Telemetry:
 
         try:
             await self.app(scope, receive, send_marked)
+        except Exception as error:
+            if status:
+                raise
+            # Here and not in an exception handler, so that the reply has the request's id.
+            await problem_response(error)(scope, receive, send_marked)
         finally:
             seconds, method = time.perf_counter() - began, scope["method"]
             route = getattr(scope.get("route"), "path", "other")
-            _latency.labels(method if method in _METHODS else "other", route, status).observe(
-                seconds
-            )
+            known_method = method if method in _METHODS else "other"
+            _latency.labels(known_method, route, status).observe(seconds)
             milliseconds = round(1000 * seconds, 2)
             log.info("request", method=method, path=scope["path"], status=status, ms=milliseconds)
 

@@ -5,16 +5,18 @@ import resource
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import psutil
 import pytest
 
 from app.api.local import local_client
+from model.learning import checkpoint
 from tests.processes import until
 from tests.servers import Deployment, lift_masks, ok
-from workers.catalog.tables import jobs
+from workers.catalog.tables import answers, jobs
 from workers.errors import Failure
-from workers.models import find_model
+from workers.models import find_model, insert_model
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +32,14 @@ def own(tmp_path_factory, demo_home):
 def children(own, pool=None):
     running = psutil.Process(own.api.pid).children()
     return [child for child in running if pool is None or pool in child.cmdline()]
+
+
+def pause(own, worker):
+    """Never in the middle of a write, which on SQLite would keep everyone else from writing."""
+    with own.home.catalog.write() as db:
+        db.exec_driver_sql("BEGIN IMMEDIATE")
+        worker.suspend()
+        until(lambda: worker.status() == "stopped")
 
 
 @contextmanager
@@ -96,9 +106,23 @@ def test_a_damaged_checkpoint_fails_with_a_reason_and_spoils_nothing_else(own):
     assert own.ask(lift_masks(model="damaged"))["summary"] == own.ask(lift_masks())["summary"]
 
 
+def test_a_rollout_that_is_not_finite_fails_with_a_reason_and_is_never_stored(own):
+    trained = checkpoint.load(own.home.files.models / find_model(own.home, "demo").folder)
+    for name, weights in trained.forecaster.state_dict().items():
+        if not name.startswith("response.") and weights.is_floating_point():
+            weights.fill_(float("nan"))
+    with own.home.files.draft() as draft, own.home.catalog.change() as db:
+        checkpoint.save(trained, draft)
+        insert_model(own.home, db, "diverging", draft, trained.card, "demo@1")
+    for _ in range(2):
+        reply = own.post("/v1/scenarios", lift_masks(model="diverging"))
+        assert ok(reply, 422)["code"] == "non_finite"
+    assert not own.home.catalog.rows(answers.select().where(answers.c.model == "diverging@1"))
+
+
 def test_a_batch_steps_over_a_scenario_that_has_killed_its_workers(own):
     (worker,) = children(own, "rollout")
-    worker.suspend()
+    pause(own, worker)
     batch = own.submit("/v1/batches", {"scenarios": [lift_masks()] * 3})
     with own.home.catalog.write() as db:
         db.execute(jobs.update().where(jobs.c.parent == batch).values(crashes=2))
@@ -110,11 +134,11 @@ def test_a_batch_steps_over_a_scenario_that_has_killed_its_workers(own):
 
 def test_a_job_that_stops_every_worker_fails_after_a_few_and_says_why(own):
     job = own.submit("/v1/trainings", {"dataset": "demo", "name": "deadly"})
-    for attempt, blow in (1, signal.SIGSTOP), (2, signal.SIGKILL):
+    for attempt, blow in (1, partial(pause, own)), (2, psutil.Process.kill):
         own.job_when(job, lambda job, attempt=attempt: job["attempt"] == attempt)
         (trainer,) = children(own, "train")
         assert trainer.nice() > psutil.Process(own.api.pid).nice()
-        trainer.send_signal(blow)
+        blow(trainer)
     failed = own.finish(job, "failed")
     assert (failed["attempt"], failed["error"]["code"]) == (2, "crashed")
 
@@ -132,12 +156,12 @@ def test_workers_do_not_outlive_a_killed_server_and_its_jobs_do(own):
 
 def test_on_shutdown_a_waiting_caller_gets_a_job_and_workers_stop(own):
     (worker,) = children(own)
-    worker.suspend()
+    pause(own, worker)
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(own.post, "/v1/scenarios", lift_masks("2021-05-12"))
         until(lambda: own.home.catalog.rows(jobs.select().where(jobs.c.status == "queued")))
         own.api.send(signal.SIGTERM)
         assert ok(waiting.result(), 202)["status"] == "queued"
     worker.resume()
-    own.api.popen.wait(30)
+    assert own.api.popen.wait(30) == 0
     assert not worker.is_running()

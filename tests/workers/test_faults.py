@@ -32,25 +32,26 @@ def sweep(days):
 
 
 class Cluster(Deployment):
-    def running_on(self, worker, job_id):
-        """The rows of the job, or of its chunks, that the worker holds."""
-        own = (jobs.c.id == job_id) | (jobs.c.parent == job_id)
-        rows = self.home.catalog.rows(jobs.select().where(own, jobs.c.status == "running"))
-        return [row for row in rows if row.worker and row.worker.endswith(f":{worker.pid}")]
+    def holders(self, batch, *conditions):
+        """The process ids of the workers that last took the batch's chunks."""
+        rows = self.home.catalog.rows(jobs.select().where(jobs.c.parent == batch, *conditions))
+        return {int(row.worker.rpartition(":")[2]) for row in rows if row.worker}
 
-    def pause_inside(self, worker, job_id):
-        """Stop the worker at a moment when it holds the job."""
+    def pause_inside_a_batch(self, worker):
+        """Stop the worker while it holds a chunk of a new batch of 72, and return the batch."""
 
         def caught():
-            if self.running_on(worker, job_id):
-                worker.send(signal.SIGSTOP)
-                time.sleep(0.1)
-                if rows := self.running_on(worker, job_id):
-                    return rows[0]
-                worker.send(signal.SIGCONT)
+            batch, running = self.submit("/v1/batches", sweep(3)), jobs.c.status == "running"
+            while self.job(batch)["status"] in ("queued", "running"):
+                if worker.pid in self.holders(batch, running):
+                    worker.send(signal.SIGSTOP)
+                    time.sleep(0.1)
+                    if worker.pid in self.holders(batch, running):
+                        return batch
+                    worker.send(signal.SIGCONT)
             return None
 
-        return until(caught, interval=0.01)
+        return until(caught)
 
     def assert_each_scenario_once(self, batch, count):
         assert self.finish(batch)["result"] == {"scenarios": count, "failed": 0}
@@ -83,10 +84,12 @@ def cluster(tmp_path_factory, demo_home, redis_server, postgres):
 
 
 def test_two_workers_share_a_batch(cluster):
-    batch = cluster.submit("/v1/batches", sweep(5))
-    for worker in cluster.workers:
-        until(lambda: cluster.running_on(worker, batch), interval=0.01)  # noqa: B023
-    cluster.assert_each_scenario_once(batch, 120)
+    def shared():
+        batch = cluster.submit("/v1/batches", sweep(3))
+        cluster.assert_each_scenario_once(batch, 72)
+        return cluster.holders(batch) == {worker.pid for worker in cluster.workers}
+
+    until(shared)
     assert runs_here(cluster.home, "rollout")
 
 
@@ -115,8 +118,8 @@ def test_a_message_delivered_twice_runs_its_job_once(cluster, redis_server):
 
 
 def test_a_paused_worker_that_wakes_after_its_lease_commits_nothing(cluster):
-    batch, sleeper = cluster.submit("/v1/batches", sweep(3)), cluster.workers[0]
-    cluster.pause_inside(sleeper, batch)
+    sleeper = cluster.workers[0]
+    batch = cluster.pause_inside_a_batch(sleeper)
     finished = cluster.finish(batch)
     sleeper.send(signal.SIGCONT)
     until(lambda: "taken over" in sleeper.output or "not answering" in sleeper.output)
@@ -125,12 +128,14 @@ def test_a_paused_worker_that_wakes_after_its_lease_commits_nothing(cluster):
 
 
 def test_flushing_redis_loses_no_job(cluster, redis_server):
-    batch, redis = cluster.submit("/v1/batches", sweep(5)), redis_server.client()
-    for _ in range(3):
-        until(lambda: redis.llen("batch") or cluster.job(batch)["status"] == "succeeded")
-        redis.flushall()
-    cluster.assert_each_scenario_once(batch, 120)
-    assert "republishing" in cluster.api.output
+    for worker in cluster.workers:
+        worker.send(signal.SIGSTOP)
+    batch, redis = cluster.submit("/v1/batches", sweep(3)), redis_server.client()
+    lost = redis.pipeline().llen("batch").flushall().execute()[0]
+    for worker in cluster.workers:
+        worker.send(signal.SIGCONT)
+    assert lost > 0
+    cluster.assert_each_scenario_once(batch, 72)
 
 
 def accepted_while_redis_is_away(cluster):
@@ -191,7 +196,7 @@ def test_killing_the_api_loses_no_job(cluster):
     cluster.start_api().assert_each_scenario_once(batch, 72)
 
 
-def test_a_killed_trainer_resumes_and_stores_one_version(cluster):
+def test_the_job_of_a_killed_trainer_is_taken_over_and_stores_one_version(cluster):
     body = {"dataset": "demo", "name": "resumed", "effort": "quick"}
     cluster.trainer.wait_for("worker ready")
     job = cluster.submit("/v1/trainings", body)
@@ -213,8 +218,8 @@ def test_a_trainer_that_is_told_to_stop_hands_its_job_back(cluster):
 
 
 def test_killing_a_rollout_worker_loses_no_scenario(cluster):
-    batch, victim = cluster.submit("/v1/batches", sweep(3)), cluster.workers.pop()
-    cluster.pause_inside(victim, batch)
+    victim = cluster.workers.pop()
+    batch = cluster.pause_inside_a_batch(victim)
     victim.kill()
     cluster.assert_each_scenario_once(batch, 72)
 

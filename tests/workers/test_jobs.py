@@ -27,7 +27,7 @@ class Messages(list):
     def depths(self):
         return {"train": len(self)}
 
-    def abandon(self, worker):
+    def abandon(self, job_id):
         pass
 
 

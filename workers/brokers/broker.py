@@ -20,8 +20,8 @@ class Broker(Protocol):
     def depths(self) -> dict[Queue, int]:
         """The number of messages in each queue that is in service."""
 
-    def abandon(self, worker: str) -> None:
-        """Hear that a worker let its lease run out."""
+    def abandon(self, job_id: str) -> None:
+        """Hear that a job's lease ran out, before it is published again."""
 
     def close(self) -> None: ...
 

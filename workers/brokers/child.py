@@ -7,7 +7,6 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import cast
 
-from workers.jobs.heartbeat import worker_name
 from workers.jobs.records import Pool, Queue
 from workers.jobs.worker import GRACE_SECONDS, Worker
 from workers.logs import configure_logs
@@ -48,7 +47,7 @@ def main(pool: Pool) -> None:
     threading.Thread(target=watch_parent, daemon=True).start()
     worker = Worker(settings, pool, parent, stopping)
     while not stopping.is_set():
-        parent.say("ready", worker_name())
+        parent.say("ready")
         job_id = job_ids.get()
         with busy:
             worker.run(job_id)

@@ -15,6 +15,7 @@ from workers.logs import log
 from workers.settings import Settings
 
 Child = subprocess.Popen[str]
+STARTING, IDLE = "starting", "idle"
 
 
 class EmbeddedBroker:
@@ -36,11 +37,11 @@ class EmbeddedBroker:
         pools = [pool for pool in self._pools if pool.in_service]
         return {queue: len(ids) for pool in pools for queue, ids in pool.messages.items()}
 
-    def abandon(self, worker: str) -> None:
+    def abandon(self, job_id: str) -> None:
         """A child that has hung would hold its place in the pool for ever."""
         for pool in self._pools:
-            for child, name in list(pool.children.items()):
-                if name == worker:
+            for child, doing in list(pool.children.items()):
+                if doing == job_id:
                     child.kill()
 
     def close(self) -> None:
@@ -59,14 +60,13 @@ class _Pool:
     def __init__(self, settings: Settings, name: Pool, size: int, wake: Wake, in_service: bool):
         self.in_service = in_service
         self.messages: dict[Queue, deque[str]] = {queue: deque() for queue in QUEUES_OF[name]}
-        self.children: dict[Child, str | None] = {}
-        """With each child's name as a worker, or None while it starts."""
+        self.children: dict[Child, str] = {}
+        """With what each is doing: `STARTING`, `IDLE`, or a job's id."""
         self._command = [sys.executable, "-P", "-m", "workers.brokers.child", name]
         self._environment = os.environ | settings.environment()
         self._size = size
         self._wake = wake
         self._changed = threading.Condition()
-        self._idle = 0
         self._closed = False
 
     def put(self, job_id: str, queue: Queue) -> None:
@@ -91,7 +91,7 @@ class _Pool:
         except OSError:
             log.exception("a worker could not be started")
             return
-        self.children[child] = None
+        self.children[child] = STARTING
         threading.Thread(target=self._feed, args=[child], daemon=True).start()
 
     def close(self) -> list[Child]:
@@ -99,15 +99,14 @@ class _Pool:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
-            for child, name in self.children.items():
-                if name is None:
+            for child, doing in self.children.items():
+                if doing == STARTING:
                     child.kill()
                 _close_input(child)
             return list(self.children)
 
     def _grow(self) -> None:
-        starting = None in self.children.values()
-        short = any(self.messages.values()) and not self._idle and not starting
+        short = any(self.messages.values()) and {STARTING, IDLE}.isdisjoint(self.children.values())
         if short and len(self.children) < self._size and not self._closed:
             self.start_child()
 
@@ -120,8 +119,8 @@ class _Pool:
                         self._wake(job_id)
                     case ["publish", job_id, queue]:
                         self.put(job_id, cast(Queue, queue))
-                    case ["ready", name]:
-                        if message := self._take(child, name):
+                    case ["ready"]:
+                        if message := self._take(child):
                             print(message[0], file=child.stdin)
         _close_input(child)
         status = child.wait()
@@ -135,16 +134,14 @@ class _Pool:
                 self.put(*message)
             self._grow()
 
-    def _take(self, child: Child, name: str) -> tuple[str, Queue] | None:
+    def _take(self, child: Child) -> tuple[str, Queue] | None:
         with self._changed:
-            self.children[child] = name
-            self._idle += 1
+            self.children[child] = IDLE
             self._changed.wait_for(lambda: self._closed or any(self.messages.values()))
-            self._idle -= 1
             if self._closed:
                 return None
             queue = next(queue for queue, ids in self.messages.items() if ids)
-            job_id = self.messages[queue].popleft()
+            job_id = self.children[child] = self.messages[queue].popleft()
             self._grow()
             return job_id, queue
 

@@ -89,7 +89,7 @@ class RedisBroker(RedisOutbox):
         self.reachable = bool(depths)
         return depths
 
-    def abandon(self, worker: str) -> None:
+    def abandon(self, job_id: str) -> None:
         """Celery workers are their supervisor's to restart."""
 
     def close(self) -> None:

@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
-import orjson
 from filelock import FileLock
+from pydantic_core import from_json, to_json
 from sqlalchemy import (
     URL,
     Connection,
@@ -114,8 +114,8 @@ def _upgrade(db: Connection) -> None:
 def _engine(url: URL, **options: Any) -> Engine:
     return create_engine(
         url,
-        json_serializer=lambda value: orjson.dumps(value).decode(),
-        json_deserializer=orjson.loads,
+        json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
+        json_deserializer=from_json,
         hide_parameters=True,
         pool_timeout=5,
         pool_use_lifo=True,
@@ -144,8 +144,9 @@ def _postgresql(address: str, durable: bool) -> Engine:
             "WHATIF_DATABASE_URL must look like postgresql://user:password@host/database. "
             "Leave it unset to use SQLite."
         )
-    # A process that is paused inside a transaction must not keep its row locks for ever.
-    options = "-c idle_in_transaction_session_timeout=15s"
+    # A process that is paused inside a transaction must not keep its row locks for ever. Workers
+    # get less time, since their transactions are short and other workers wait on them.
+    options = f"-c idle_in_transaction_session_timeout={60 if durable else 5}s"
     if not durable:
         options += " -c synchronous_commit=off"
     return _engine(

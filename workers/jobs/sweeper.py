@@ -71,5 +71,5 @@ def _expire(home: Home, broker: Broker, queues: Iterable[Queue]) -> None:
                 )
                 end_job(db, job.parent or job.id, "failed", Failure(code="crashed", detail=detail))
                 continue
-        broker.abandon(job.worker)
+        broker.abandon(job.id)
         broker.publish(job.id, job.queue)

@@ -7,7 +7,8 @@ from model.evaluation.evaluate import evaluate
 from model.learning import checkpoint
 from model.learning.card import Comparison
 from model.learning.train import train
-from workers.catalog.versions import ref_of
+from workers.catalog.tables import models
+from workers.catalog.versions import newest_version, ref_of
 from workers.datasets import load_dataset
 from workers.jobs.worker import Work
 from workers.models import champion_version, find_champion, insert_model, set_champion
@@ -39,14 +40,15 @@ def train_model(work: Work) -> None:
     with home.files.draft() as draft:
         checkpoint.save(trained, draft)
         with home.catalog.change() as db:
-            reigning = champion_version(db, name)
-            version = insert_model(home, db, name, draft, trained.card, request.dataset)
+            version, reigning = newest_version(db, models, name) + 1, champion_version(db, name)
             compared = rival.version if rival else None
             promoted, reason = _verdict(trained.card.comparison, compared, reigning)
+            result = {"model": f"{name}@{version}", "dataset": request.dataset}
+            # First, so that a worker that has lost the job leaves no files behind.
+            work.lease.succeed(db, result | {"champion": promoted, "reason": reason})
+            insert_model(home, db, name, draft, trained.card, request.dataset)
             if promoted:
                 set_champion(home, db, name, version)
-            result = {"model": f"{name}@{version}", "dataset": request.dataset}
-            work.lease.succeed(db, result | {"champion": promoted, "reason": reason})
     shutil.rmtree(resume_dir, ignore_errors=True)
 
 
