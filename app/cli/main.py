@@ -30,6 +30,10 @@ def main() -> None:
 
 def call(arguments: list[str]) -> int:
     """Run a command, and return its exit status."""
+    if arguments and arguments[0].startswith("--"):
+        # `whatif --url URL run FILE` is `whatif run FILE --url URL`.
+        first = next((i for i, word in enumerate(arguments) if word in COMMANDS), 0)
+        arguments = arguments[first:] + arguments[:first]
     name = arguments[0] if arguments else None
     try:
         if name in COMMANDS:
@@ -40,7 +44,7 @@ def call(arguments: list[str]) -> int:
     except typer.TyperException as error:
         from app.cli.terminal import tell
 
-        tell(f"Error: {error.format_message()}")
+        tell(f"Error: {error.format_message().replace('Value error, ', '')}")
         return error.exit_code
     except KeyboardInterrupt:
         return 130
@@ -59,7 +63,7 @@ def _overview() -> typer.Typer:
         a command --url. Every command has its own --help.
         """
         if not version:
-            raise typer.BadParameter("put the command first, as in `whatif run FILE`.")
+            raise typer.BadParameter("name a command, as in `whatif run FILE`.")
         from importlib import metadata
 
         print(f"whatif {metadata.version('whatif')}")

@@ -93,7 +93,7 @@ def _option(name: str, field: FieldInfo) -> Parameter:
         help=" ".join(filter(None, words)),
         metavar="|".join(arguments) if kind is Literal else _METAVARS.get(kind, name.upper()),
     )
-    typed = bool if kind is bool else list[str] if kind in (tuple, dict) else str
+    typed: Any = bool if kind is bool else list[str] if kind in (tuple, dict) else str
     annotation = Annotated[typed | None, option]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 

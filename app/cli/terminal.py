@@ -40,13 +40,15 @@ def say_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
-def section(title: str, lines: Iterable[str]) -> None:
-    """A heading and its lines, or nothing if there are none."""
+def section(title: str, lines: Iterable[str], most: int | None = None) -> None:
+    """A heading and its first lines, or nothing if there are none."""
     if lines := list(lines):
         say()
         say(title, "bold")
-        for line in lines:
+        for line in lines[:most]:
             say(f"  {line}")
+        if most and lines[most:]:
+            say(f"  And {len(lines) - most:,} more: see --json.")
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:

@@ -12,6 +12,7 @@ from app.cli.uploads import add_us_covid, upload
 from app.cli.views.datasets import extent, show_findings
 from model.data.options import ReadOptions
 from model.data.reading.naming import files_in
+from model.errors import InvalidInput
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The dataset's name.")]
 Folder = Annotated[
@@ -54,6 +55,8 @@ def append(
 
     What the columns mean is remembered. To empty a remembered list, give it as ''.
     """
+    if "@" in name:
+        raise InvalidInput(f"Rows are added to the newest version. Leave the @ out of {name!r}.")
     files = files_in(folder)
     with server.connect() as api:
         _show_stored(upload(api, f"/v1/datasets/{segment(name)}/versions", files, options), as_json)
@@ -62,7 +65,7 @@ def append(
 @app.action()
 @spread
 def fetch(
-    source: Annotated[Literal["us-covid"], typer.Argument(metavar="us-covid")],
+    source: Annotated[Literal["us-covid"], typer.Argument(metavar="SOURCE")],
     *,
     mirror: Mirror = None,
     as_json: AsJson = False,

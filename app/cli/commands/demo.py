@@ -138,7 +138,9 @@ def _model(api: Api, dataset: Json, quick: bool) -> str:
             tell(f"Reusing the model {card['model']}.")
             return str(card["model"])
     order = {"dataset": dataset["dataset"], "effort": "quick" if quick else "full"}
-    return str(api.work("/v1/trainings", order)["result"]["model"])
+    result = api.work("/v1/trainings", order)["result"]
+    tell(f"Trained {result['model']}{', the champion' if result['champion'] else ''}.")
+    return str(result["model"])
 
 
 def _is_free(port: int) -> bool:

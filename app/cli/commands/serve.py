@@ -15,7 +15,9 @@ def serve(
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Any but loopback needs an API key to exist.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(metavar="N", help="0 picks a free one.")] = 8000,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free one.")
+    ] = 8000,
 ) -> None:
     """Serve the API and the dashboard. Without WHATIF_REDIS_URL, run their workers too."""
     serve_api(host, port, settings(), announce)

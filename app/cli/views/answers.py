@@ -79,5 +79,4 @@ def _show_changes(changes: Json) -> None:
         or (change["kind"] == "after_window" and change["policy"] not in changed)
     ]
     for title, some in ("Changed", made), ("Not changed", not_made):
-        more = [f"And {len(some) - CHANGES:,} more: see --json."] if some[CHANGES:] else []
-        section(title, [change["description"] for change in some[:CHANGES]] + more)
+        section(title, (change["description"] for change in some), CHANGES)

@@ -1,9 +1,13 @@
 """Attributions and recommendations."""
 
+from app.brief.words import describe
 from app.cli.api import Json
 from app.cli.figures import amount, bounds, chance, estimate, signed
 from app.cli.terminal import say, section, table
 from app.cli.views.answers import show_basis, show_evidence
+from model.scenarios.request import Scenario
+
+EDITS = 12
 
 
 def show_attribution(attribution: Json) -> None:
@@ -30,6 +34,8 @@ def show_recommendation(recommendation: Json) -> None:
     plans = recommendation["plans"]
     if plans:
         say(f"Best plan: {', '.join(plans[0]['policies'])}. {plans[0]['sentence']}", "bold")
+        edits = Scenario.model_validate(plans[0]["scenario"]).edits
+        section("The plan", (f"{describe(edit, {})}." for edit in edits), EDITS)
         show_evidence(plans[0]["evidence"])
         table(
             [">plan", "policies", ">cost", ">effect (90% interval)", ">chance it helps"],
