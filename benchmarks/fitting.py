@@ -6,7 +6,9 @@ from model.learning.plan import spec_of
 from model.learning.run import Run
 from model.learning.train import train
 from model.methods.base import Method
+from model.methods.cagode import Responsive
 from model.methods.registry import build
+from model.spec import DRAWS
 
 
 def fitted(panel: Panel, method: str, changes: dict[str, float], **options: object) -> Method:
@@ -19,3 +21,12 @@ def fitted(panel: Panel, method: str, changes: dict[str, float], **options: obje
     forecaster = build(spec_of(panel, training).model_copy(update={"changes": changes}))
     forecaster.fit(panel, Run(), warm=False)
     return forecaster
+
+
+def responding(panel: Panel, draws: int = DRAWS, **options: object) -> Method:
+    """`cagode` with its response fitted and its networks untrained: enough for looking back."""
+    spec = spec_of(panel, TrainingOptions.model_validate(options))
+    method = build(spec.model_copy(update={"draws": draws, "changes": {"members": 1}}))
+    assert isinstance(method, Responsive)
+    method.fit_response(panel, Run())
+    return method

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import torch
 
+from benchmarks.balance import latent_states, plot, readability
 from benchmarks.fitting import fitted
 from benchmarks.reference import paper_panel
 from benchmarks.report import table
@@ -19,10 +20,12 @@ from model.methods.base import Method
 from model.networks.cagode import CagOde
 
 HORIZONS, OBSERVED, STRIDE = (7, 14, 21), 7, 3
+STRONG = "balancing at 10 times the outcome loss"
 ABLATIONS = {
     "without interference balancing": {"interference_weight": 0},
     "without treatment balancing": {"treatment_weight": 0},
     "without either": {"interference_weight": 0, "treatment_weight": 0},
+    STRONG: {"outcome_weight": 1, "treatment_weight": 10, "interference_weight": 10},
     "without attention": {"attention": False},
     "without treatments (CG-ODE)": {"treatments": False},
 }
@@ -74,16 +77,21 @@ def main() -> None:
     given, panel = parser.parse_args(), paper_panel()
     cases, seen = panel.series(["cases"])[..., 0], panel.head(origins(panel, max(HORIZONS))[0])
 
+    variants, states = {given.method: {}, **(ABLATIONS if given.ablations else {})}, {}
+
     def rows() -> Iterator[list[object]]:
         naive = rmse(panel, lambda origin, _: cases[origin - OBSERVED : origin].mean(0))
-        yield ["Trailing 7-day mean", *naive, ""]
-        for name, changes in {given.method: {}, **(ABLATIONS if given.ablations else {})}.items():
+        yield ["Trailing 7-day mean", *naive, "", ""]
+        for name, changes in variants.items():
             method = fitted(seen, given.method, given.changes | changes, outcomes=["cases"])
-            yield [name, *method_rmse(panel, method), flow_error(panel, method)]
+            states[name] = latent_states(seen, method)
+            scores = [flow_error(panel, method), readability(*states[name])]
+            yield [name, *method_rmse(panel, method), *scores]
 
-    table(
-        ["RMSE", *(f"{days} days" for days in HORIZONS), "Mean", "Flow error / last week's"], rows()
-    )
+    header = ["RMSE", *(f"{days} days" for days in HORIZONS), "Mean"]
+    table([*header, "Flow error / last week's", "Policies read from the state, AUC"], rows())
+    if given.ablations and given.method == "cagode-paper":
+        plot(seen, {name: states[name] for name in ("without either", given.method, STRONG)})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
 """Printing results as Markdown."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+FIGURES = Path(__file__).parents[1] / "docs" / "figures"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -8,9 +8,9 @@ from torch import Tensor
 
 from model.data.panel import Panel
 from model.learning.card import Placebo
-from model.response.fit import normal_scales, searched, solve, surprise_weights
 from model.response.likelihood import Likelihood
-from model.response.records import records_of
+from model.response.records import records_of, searched
+from model.response.regression import normal_scales, solve, surprise_weights
 from model.response.response import Response
 from model.spec import Spec
 

@@ -46,15 +46,18 @@ class Responsive(Method):
         super().__init__(spec, members, config.horizon // spec.step_days)
         self.response = response
 
+    def fit_response(self, panel: Panel, run: Run) -> None:
+        # Its matrices are small and in double precision, which suits the CPU.
+        device = self.response.signs.device
+        fit_response(self.response.cpu(), by_day(panel), self.spec, run.tick)
+        self.response.to(device)
+
     def fit(self, panel: Panel, run: Run, warm: bool) -> None:
-        with run.part("policy response", 0.3):
+        with run.part("policy response", 0.15):
             if not run.restore(self.response):
-                # Its matrices are small and in double precision, which suits the CPU.
-                device = self.response.signs.device
-                fit_response(self.response.cpu(), by_day(panel), self.spec, run.tick)
-                self.response.to(device)
+                self.fit_response(panel, run)
                 run.keep(self.response)
-        with run.part("forecast", 0.7):
+        with run.part("forecast", 0.85):
             super().fit(panel, run, warm)
 
     def lag_days(self) -> dict[str, float]:

@@ -14,6 +14,10 @@ from model.spec import Spec
 RECENT_WEEKS = 8
 """Reporting habits are taken from this many of the latest weeks."""
 MOST_SD = 1.5
+BEYOND = 0.85
+"""Past the measured horizon, errors grow as this power of time: a wrong trend persists."""
+LEAST_COMMON = 0.4
+"""A few months of windows hold too few shared surprises, such as a new wave, to trust less."""
 
 
 def habits(values: np.ndarray, period: int) -> tuple[np.ndarray, np.ndarray]:
@@ -61,7 +65,7 @@ class Spread(nn.Module):
         bounded = np.clip(error, -3 * sd[:, None], 3 * sd[:, None])
         together = divide((weight * bounded).sum(2), weight.sum(2), 0) ** 2
         each = divide((weight * bounded**2).sum(2), weight.sum(2), 0)
-        common = np.clip(divide(together.sum((0, 1)), each.sum((0, 1)), 0), 0.2, 0.9)
+        common = np.clip(divide(together.sum((0, 1)), each.sum((0, 1)), 0), LEAST_COMMON, 0.9)
         self.sd.copy_(torch.from_numpy(sd.T))
         self.common.copy_(torch.from_numpy(common))
 
@@ -90,7 +94,7 @@ class Spread(nn.Module):
         for outcome, (measured, common) in enumerate(
             zip(self.sd.cpu().numpy(), self.common.tolist(), strict=True)
         ):
-            sd = np.interp(ahead, periods, measured) * np.sqrt(np.maximum(ahead / periods[-1], 1))
+            sd = np.interp(ahead, periods, measured) * np.maximum(ahead / periods[-1], 1) ** BEYOND
             path = (common**0.5 * shared + (1 - common) ** 0.5 * own).astype(np.float32)
             np.multiply(path[knot], np.minimum(sd, MOST_SD)[:, None, None], out=noise[outcome])
             if spec.period > 1:

@@ -23,7 +23,7 @@ class Config:
     substeps: int = 5
     interval: int = 1
     """Steps between the states that are decoded."""
-    time_unit: int = 21
+    time_unit: int = 4
     """Steps in one unit of the ODE's time."""
     outcome_weight: float = 2500
     """The paper prints none. This is the authors' code's, without which balancing hides effects."""

@@ -23,7 +23,7 @@ from model.spec import Spec
 
 SIGNALS = 12
 FADE_DAYS = 14
-"""Past the trained horizon, growth that nothing has checked dies away over this time."""
+"""Past the trained horizon, a trend that nothing has checked dies away over this time."""
 RIDGE = 0.002
 
 
@@ -147,12 +147,6 @@ class GrowthScale(Scale):
         growth = growth + decoded[:, interval] * (0.1 / period)
         pushing = origin.push.diff(dim=1, prepend=torch.zeros_like(origin.push[:, :1]))
         growth = growth + nn.functional.pad(pushing[..., None], (0, growth.shape[2] - 1))
-        if days > trained:
-            faded = 1 - torch.exp(-(day - trained).clamp(min=0) / FADE_DAYS)
-            last = growth[:, trained - 1 : trained]
-            # A fall in the lead can go on for ever. Later outcomes end up following it alone.
-            last = torch.cat([last[..., :1].clamp(min=0), last[..., 1:]], -1)
-            growth = growth - last * faded[:, None]
         push = growth.cumsum(1)
         lead = carry(
             push[..., :1].transpose(0, 1),
@@ -165,7 +159,14 @@ class GrowthScale(Scale):
         for outcome in range(1, push.shape[2]):
             lagged = convolution(response.parameters_of(outcome).kernel().float(), days) @ lead
             paths.append(push[..., outcome] + response.following(outcome).mean() * lagged.T)
-        return origin.anchor[:, None] + torch.stack(paths, -1).clamp(-40, 20)
+        path = torch.stack(paths, -1)
+        if days > trained:
+            change = path[:, trained - 1 :].diff(dim=1)
+            faded = change * torch.exp(-day[: days - trained, None] / FADE_DAYS)
+            # Under doses that are given day after day, a fall does go on.
+            faded = faded if period > 1 else torch.minimum(faded, change)
+            path = torch.cat([path[:, :trained], path[:, trained - 1, None] + faded.cumsum(1)], 1)
+        return origin.anchor[:, None] + path.clamp(-40, 20)
 
     def outcomes(self, batch: Batch, decoded: Tensor) -> Tensor:
         return self._log_path(batch, decoded).exp()

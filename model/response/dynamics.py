@@ -37,8 +37,8 @@ def carry(
 
     With x the level, r the log ratio, m(x) the imports and E the excess of past outcomes:
 
-        d(r - push)/dt = rate * [log(1 + m(x e^r) / (x e^r)) - log(1 + m(x) / x)]
-                         - depletion * E - reversion * r
+        d(r - push)/dt = rate * [log(1 + m(x e^r) / (x e^r)) - log(1 + m(x) / x)
+                                 + log(1 - depletion * E / rate)] - reversion * r
         dE/dt = x (e^r - 1) - waning * E
 
     The right side is exactly zero for a region that nothing has reached. The midpoint rule over
@@ -50,6 +50,7 @@ def carry(
     spread, one = _spreader(neighbours, mixing), push.new_ones(())
     inflow = feedback.imports * (spread(level.T.contiguous()).T + feedback.seeding)[..., None]
     usual = torch.addcdiv(one, inflow, level[..., None])
+    depletion = feedback.depletion / feedback.rate
     daily = list(zip(push, level[..., None], inflow, usual, strict=True))
 
     def slope(t: Tensor, state: Tensor) -> Tensor:
@@ -64,10 +65,9 @@ def carry(
         own = x * ratio.exp()
         extra = own - x
         now = torch.addcmul(inflow, feedback.imports, spread(extra)).relu()
-        growth = feedback.rate * (torch.addcdiv(one, now, own) / usual).log()
-        growth = torch.addcmul(growth, feedback.depletion, excess, value=-1)
+        susceptible = torch.addcmul(one, depletion, excess, value=-1).clamp(0.05, 20)
+        growth = feedback.rate * (torch.addcdiv(one, now, own) / usual * susceptible).log()
         growth = torch.addcmul(growth, feedback.reversion, ratio, value=-1)
-        # No outcome falls faster than its cases recover, however deep the depletion.
         return torch.stack([growth.clamp(-1, 1), extra.addcmul(feedback.waning, excess, value=-1)])
 
     grid = torch.arange(0, days - 1 + step, step, device=push.device)

@@ -44,11 +44,12 @@ class Design:
         return self.whiten(self.policy_terms, self.other_terms, self.common, self.target[..., None])
 
 
-DRIFT, FIRST_OTHER, SECOND_OTHER = range(3)
-DEPLETION, REVERSION = FIRST_OTHER, SECOND_OTHER
-"""Other terms of the lead outcome."""
-FOLLOWING = FIRST_OTHER
-"""The other term of an outcome that follows the lead."""
+OTHERS = 3
+"""Terms beside the policies'. The first is a steady drift."""
+DEPLETION, REVERSION = 1, 2
+"""Of the lead outcome."""
+FOLLOWING = 1
+"""Of an outcome that follows the lead."""
 DEPLETION_DAYS = 30
 """Depletion is counted in units of so many days at the typical level."""
 
@@ -58,11 +59,11 @@ class Likelihood:
 
     def __init__(self, records: Records, pairs: Tensor, lead: Parameters | None) -> None:
         """`lead` holds the lead outcome's parameters when these records follow it."""
-        self.records, self.lead = records, lead
+        self.records, self.pairs, self.lead = records, pairs, lead
         blocks, days = records.log.shape[1], records.lead.shape[1]
         self.period = days // blocks
         like = records.log
-        self.dose, self.age = doses_and_ages(with_past(records.daily_calendar), like)
+        self.dose, self.age = doses_and_ages(with_past(records.daily_calendar, self.period), like)
         self.pair_doses = self.dose[pairs[:, 0]] * self.dose[pairs[:, 1]]
         self.average = torch.eye(blocks).to(like).repeat_interleave(self.period, 1) / self.period
         self.integral = self.average.flip(1).cumsum(1).flip(1)

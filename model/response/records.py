@@ -1,5 +1,6 @@
 """One outcome of a daily panel, pooled into blocks for its likelihood."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -14,6 +15,8 @@ from model.series import blocks_of, divide, expected_of, level_of, mean_of, size
 
 MOST_BLOCKS = 260
 """The likelihood reads this many of the latest blocks, since its cost is their number cubed."""
+SEARCHED_CELLS = 250_000
+"""Regions times blocks squared that the search for parameters reads. The posterior reads all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,3 +83,15 @@ def records_of(panel: Panel, outcome: str, lead: str, period: int) -> Records:
         lead=torch.from_numpy(level_of(leading, 1).T) / size[:, None],
         calendar=torch.from_numpy(panel.calendar[-days:]).permute(1, 0, 2),
     )
+
+
+def in_chunks(records: Records) -> Iterator[Records]:
+    step = max(1, SEARCHED_CELLS // records.log.shape[1] ** 2)
+    return (records.take(slice(i, i + step)) for i in range(0, len(records.log), step))
+
+
+def searched(records: Records) -> Records:
+    """Evenly spaced regions, among those that have data."""
+    usable = records.seen.any(1).nonzero()[:, 0]
+    count = min(len(usable), max(8, SEARCHED_CELLS // records.log.shape[1] ** 2))
+    return records.take(usable[torch.linspace(0, len(usable) - 1, count).long()])

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from model.axes import Calendar
 from model.response.dynamics import Feedback
-from model.response.likelihood import DEPLETION, DEPLETION_DAYS, FOLLOWING, REVERSION
+from model.response.likelihood import DEPLETION, DEPLETION_DAYS, FOLLOWING, OTHERS, REVERSION
 from model.response.parameters import Parameters
 from model.response.terms import (
     LAGS,
@@ -38,6 +38,7 @@ class Response(nn.Module):
         super().__init__()
         policies, outcomes = len(spec.policies), len(spec.outcomes)
         self.outcomes = nn.ModuleList(Parameters(policies, spec.period_days) for _ in spec.outcomes)
+        self.period_days = spec.period_days
         sides = {"decrease": -1, "increase": 1, None: 0}
         signs = [sides[spec.directions.get(policy)] for policy in spec.policies]
         self.register_buffer("signs", torch.tensor(signs).float(), persistent=False)
@@ -45,7 +46,7 @@ class Response(nn.Module):
         terms = 3 * policies + pair_count(policies)
         self.register_buffer("coefficients", torch.zeros(terms, spec.draws))
         self.register_buffer("direct", torch.zeros(outcomes - 1, 2 * policies, spec.draws))
-        self.register_buffer("others", torch.zeros(outcomes, 3, spec.draws))
+        self.register_buffer("others", torch.zeros(outcomes, OTHERS, spec.draws))
         self.register_buffer("imports", torch.ones(spec.draws))
         self.requires_grad_(False)
 
@@ -83,7 +84,7 @@ class Response(nn.Module):
         """The lead outcome's log level under a calendar, against no policy and no feedback."""
         policies, mean = len(self.signs), self.coefficients.mean(-1)
         growth, level, fatigue = mean[: 3 * policies].reshape(3, -1, 1, 1)
-        dose, age = doses_and_ages(with_past(calendar), mean)
+        dose, age = doses_and_ages(with_past(calendar, self.period_days), mean)
         days = dose.shape[1]
         pushed = (growth + variety.T[:, None]) * dose
         pushed += fatigue * worn(dose, age, self.lead["fatigue_days"].float())

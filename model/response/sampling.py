@@ -9,6 +9,8 @@ from scipy.special import log_ndtr, ndtri_exp
 FIXED, POOLED = -2, -1
 """Kinds of prior. A kind from 0 up is a group of terms under one horseshoe."""
 
+LEFT_OUT = 1e-9
+"""The scale of a term that is not in the model."""
 TAIL = 4
 """Degrees of freedom of the policies' spread around their common mean."""
 
@@ -21,6 +23,10 @@ class Prior:
     kind: np.ndarray
     sign: np.ndarray
     """+1 or -1 where a term is known to have that sign, else 0."""
+
+    @property
+    def active(self) -> np.ndarray:
+        return self.scale > 10 * LEFT_OUT
 
 
 def sample(

@@ -3,6 +3,8 @@
 Attention fusing (the paper's equation 5) is, to second order, a sum over policies, over policies
 by time since their start, and over pairs. Written out as terms it is linear in its weights, so
 it has a posterior, and each term can be shrunk toward the additive model on its own.
+
+Coefficients are laid out as a run of policies each for growth, level and fatigue, then the pairs.
 """
 
 import numpy as np
@@ -15,8 +17,6 @@ from model.series import ages
 
 LAGS = 56
 MOST_PAIRS = 66
-GROWTH, LEVEL, FATIGUE = range(3)
-"""Coefficients are laid out as one run of policies for each of these, then the pairs."""
 
 
 def pair_count(policies: int) -> int:
@@ -54,9 +54,10 @@ def convolution(
     return torch.nn.functional.pad(weights, (days - 1, 0)).unfold(-1, days, 1).flip(-1)
 
 
-def with_past(series: np.ndarray) -> np.ndarray:
-    """A series that is taken to have stood at its first value for as long as the longest lag."""
-    return np.concatenate([series[:1].repeat(LAGS, axis=0), series])
+def with_past(calendar: Calendar, period_days: int) -> Calendar:
+    """With the days of the longest lag before it: lasting policies were on, single doses not."""
+    before = calendar[:1] * (period_days > 1)
+    return np.concatenate([before.repeat(LAGS, axis=0), calendar])
 
 
 def by_policy(calendar: np.ndarray, like: Tensor) -> Float[Tensor, "policy day region"]:

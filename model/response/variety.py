@@ -9,9 +9,8 @@ from scipy.special import ndtri
 from torch import Tensor
 
 from model.data.panel import Panel
-from model.response.fit import in_chunks
 from model.response.likelihood import Likelihood
-from model.response.records import records_of
+from model.response.records import in_chunks, records_of
 from model.response.response import Response
 from model.spec import Spec
 

@@ -42,7 +42,9 @@ def choose_window(record: Record, start: date | None, end: date | None, usual_st
                 "end",
                 end.isoformat(),
             )
-    return _within_memory(record, Window(first, max(first, last)))
+    last = max(first, last)
+    _check_size(record, min(first, usual_start, record.as_of + 1), last)
+    return Window(first, last)
 
 
 def _reportable(record: Record, field: str, day: date, step: int) -> int:
@@ -57,15 +59,14 @@ def _reportable(record: Record, field: str, day: date, step: int) -> int:
     return step
 
 
-def _within_memory(record: Record, window: Window) -> Window:
-    regions, outcomes = len(record.regions.names), len(record.outcomes)
-    longest = max(1, MAX_CELLS // (regions * outcomes))
-    if len(window.steps) > longest:
+def _check_size(record: Record, first: int, last: int) -> None:
+    """For the steps that are solved, which may begin before those that are reported."""
+    longest = max(1, MAX_CELLS // (len(record.regions.names) * len(record.outcomes)))
+    if last - first >= longest:
         raise TooLarge(
-            f"An answer holds at most {MAX_CELLS:,} values: regions x dates x outcomes. From "
-            f"{record.date_of(window.start)}, use an `end` of "
-            f"{record.date_of(window.start + longest - 1)} or earlier.",
+            f"An answer works through at most {MAX_CELLS:,} values: regions x dates x outcomes. "
+            f"From {record.date_of(first)}, use an `end` of "
+            f"{record.date_of(first + longest - 1)} or earlier.",
             "end",
-            record.date_of(window.end).isoformat(),
+            record.date_of(last).isoformat(),
         )
-    return window

@@ -25,7 +25,9 @@ def test_the_solve_follows_the_equations():
         ratio, excess = state.reshape(2, 3)
         x = np.array([np.interp(t, range(DAYS), series) for series in LEVEL.T])
         usual, now = (np.log(1 + (mixing @ y + 0.01) / y) for y in (x, x * np.exp(ratio)))
-        growth = [0.05, 0, 0] + 0.2 * (now - usual) - 3e-4 * excess - 0.002 * ratio
+        growth = (
+            [0.05, 0, 0] + 0.2 * (now - usual + np.log(1 - 3e-4 * excess / 0.2)) - 0.002 * ratio
+        )
         return [*growth, *(x * np.expm1(ratio) - 0.005 * excess)]
 
     exact = solve_ivp(slope, (0, DAYS - 1), np.zeros(6), t_eval=range(DAYS), rtol=1e-8).y[:3].T

@@ -6,26 +6,15 @@ import numpy as np
 import pytest
 
 from benchmarks.effects import removal_errors, spillover
+from benchmarks.fitting import responding
 from benchmarks.worlds import ask, removed
 from model.data.spans import Spans
 from model.evaluation.evaluate import placebo_checks
 from model.evaluation.grades import policy_cards
-from model.learning.options import TrainingOptions
-from model.learning.plan import spec_of
 from model.learning.run import Run
-from model.methods.registry import build
-from model.response.fit import fit_response
 from model.simulators.epidemic import WorldSpec, simulate
 
 START = 130
-
-
-def responding(panel, draws=128, **options):
-    spec = spec_of(panel, TrainingOptions(**options))
-    method = build(spec.model_copy(update={"draws": draws, "changes": {"members": 1}}))
-    device = method.response.signs.device
-    fit_response(method.response.cpu(), panel, method.spec, lambda: None)
-    return method.to(device)
 
 
 def interval(world, method, *policies):

@@ -1,0 +1,63 @@
+"""The search for the parameters that enter the likelihood other than linearly."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from model.errors import NonFinite
+from model.response.likelihood import Likelihood
+from model.response.parameters import Parameters
+from model.response.regression import normal_scales, solve, surprise_weights
+from model.response.sampling import POOLED, Prior
+
+
+def _stand_in(prior: Prior, parameters: Parameters, columns: int) -> Tensor:
+    """Normal priors of learned size, which stand in for `prior` during the search."""
+    scale = torch.from_numpy(prior.scale)
+    learned = {POOLED: "growth_size", 0: "level_size", 1: "fatigue_size", 2: "pair_size"}
+    if POOLED in prior.kind:
+        for kind, name in learned.items():
+            terms = torch.from_numpy((prior.kind == kind) & prior.active)
+            scale = torch.where(terms, parameters[name], scale)
+    return normal_scales(scale, columns)
+
+
+def search(
+    likelihood: Likelihood,
+    parameters: Parameters,
+    prior: Prior,
+    steps: int,
+    tick: Callable[[], None],
+) -> Tensor:
+    """Move the parameters to their most probable values, and give the coefficients there."""
+    weights = torch.ones(())
+    blocks = float(likelihood.records.seen.sum())
+
+    def cost() -> Tensor:
+        tick()
+        parameters.zero_grad()
+        design = likelihood.design(parameters)
+        white = design.whitened()
+        _, root, squares = solve(white * weights, _stand_in(prior, parameters, white.shape[-1]))
+        volume = design.factor.diagonal(dim1=1, dim2=2).log().sum() + root.diagonal().log().sum()
+        total = (squares / 2 + volume + parameters.penalty()) / blocks**0.5
+        total.backward()
+        return total
+
+    parameters.requires_grad_(True)
+    try:
+        for iterations in (steps // 2, steps):
+            optimiser = torch.optim.LBFGS(
+                parameters.parameters(), max_iter=iterations, line_search_fn="strong_wolfe"
+            )
+            optimiser.step(cost)
+            with torch.no_grad():
+                white = likelihood.design(parameters).whitened()
+                scales = _stand_in(prior, parameters, white.shape[-1])
+                weights = surprise_weights(white, estimate := solve(white * weights, scales)[0])
+    except torch.linalg.LinAlgError as error:
+        raise NonFinite("The fit diverged. Check the outcomes for impossible values.") from error
+    finally:
+        parameters.requires_grad_(False)
+    return estimate
