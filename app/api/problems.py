@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from model.errors import InvalidInput, WhatifError
 from workers.errors import CATALOG_ERRORS, Code, Failure
@@ -81,6 +82,8 @@ def _describe(error: Exception) -> tuple[Failure, int, dict[str, str]]:
         detail = "No such call. See /docs for the calls that exist." if missing else error.detail
         failure = Failure(code="not_found" if missing else "bad_request", detail=detail)
         return failure, error.status_code, dict(error.headers or {})
+    elif isinstance(error, ClientDisconnect):
+        failure = Failure(code="bad_request", detail="The request was broken off.")
     elif isinstance(error, RequestValidationError):
         failure = Failure.of(_explain(error.errors()[0], error))
     else:

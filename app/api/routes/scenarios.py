@@ -10,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from app.api import openapi
 from app.api.downloads import TABLE, table_response
+from app.api.remembering import RememberingRoute
 from app.api.service import Snapshot, TheHome, service_of
 from app.api.telemetry import cache_hits, cache_misses
 from app.api.waiting import json_response, outcome, start_job, submit_order
@@ -22,7 +23,7 @@ from workers.answers import Inquiry, get_answer, hubverse_key, inquiry_behind, s
 from workers.errors import NotFound
 from workers.jobs.records import Kind
 
-router = APIRouter(prefix="/v1/scenarios", tags=["Scenarios"])
+router = APIRouter(prefix="/v1/scenarios", tags=["Scenarios"], route_class=RememberingRoute)
 
 EXAMPLES = openapi.examples(
     lift_a_policy={
@@ -66,16 +67,12 @@ async def ask(request: Request, scenario: Annotated[Scenario, EXAMPLES]) -> Resp
     if "idempotency-key" in request.headers:
         # Only a job can tie a key to its first reply.
         return await outcome(request, await start_job(request, lambda: inquire().order("scenario")))
-    body = await request.body()
-    if reply := snapshot.replies.get(body):
-        cache_hits.inc()
-        return json_response(reply[1])
     found = await run_in_threadpool(find_or_submit)
-    (cache_hits if isinstance(found, bytes) else cache_misses).inc()
-    response = json_response(found) if isinstance(found, bytes) else await outcome(request, found)
-    if response.status_code == 200:
-        snapshot.remember(body, bytes(response.body))
-    return response
+    if isinstance(found, bytes):
+        cache_hits.inc()
+        return json_response(found)
+    cache_misses.inc()
+    return await outcome(request, found)
 
 
 @router.get("/{id}", response_model=Answer)
