@@ -54,8 +54,9 @@ class Deployment:
 
     def __exit__(self, *_):
         self.client.close()
-        for process in reversed(self._processes):
-            process.stop()
+        with ExitStack() as stack:
+            for process in self._processes:
+                stack.callback(process.stop)
 
     def spawn(self, *command):
         log = self.folder / f"process-{len(self._processes)}.log"
