@@ -30,7 +30,7 @@ def most_varied(treated: np.ndarray, count: int) -> np.ndarray:
 
 
 def readability(states: np.ndarray, treated: np.ndarray) -> float:
-    """The mean AUC over ten policies of a new classifier, on alternate windows that it never saw."""
+    """The mean AUC over ten policies of a new classifier, on windows that it never saw."""
     x = torch.from_numpy((states - states.mean((0, 1))) / (states.std((0, 1)) + 1e-9))
     y = torch.from_numpy(treated[..., most_varied(treated, 10)]).float()
     torch.manual_seed(0)

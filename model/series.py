@@ -13,7 +13,7 @@ WEEK = 7
 
 def period_of(panel: Panel) -> int:
     """Steps that are pooled against weekday noise: a week, unless policies switch faster."""
-    switches = np.count_nonzero(np.diff(panel.calendar > 0, axis=0))
+    switches = int(np.count_nonzero(np.diff(panel.calendar > 0, axis=0)))
     days_per_span = 2 * np.count_nonzero(panel.calendar) / max(switches, 1)
     fast = switches > 0 and days_per_span < WEEK
     return 1 if panel.step_days > 1 or fast else WEEK
@@ -45,7 +45,7 @@ def divide(top: np.ndarray, bottom: np.ndarray, otherwise: float = np.nan) -> np
 
 def mean_of(values: np.ndarray, axis: int) -> np.ndarray:
     """The mean of what is there; NaN where nothing is."""
-    return divide(np.nansum(values, axis, np.float64), np.isfinite(values).sum(axis))
+    return divide(np.asarray(np.nansum(values, axis, np.float64)), np.isfinite(values).sum(axis))
 
 
 def centred_mean(values: np.ndarray, width: int) -> np.ndarray:
@@ -70,7 +70,8 @@ def bridged(values: np.ndarray) -> np.ndarray:
     low, high = (
         np.take_along_axis(values, np.clip(i, 0, len(day) - 1), 0) for i in (before, after)
     )
-    return np.nan_to_num(low + divide(day - before, after - before, 0) * (high - low))
+    line: np.ndarray = low + divide(day - before, after - before, 0) * (high - low)
+    return np.nan_to_num(line, copy=False)
 
 
 def level_of(values: np.ndarray, period: int) -> np.ndarray:

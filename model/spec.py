@@ -1,7 +1,9 @@
 """What a forecaster was built for. With its tensors, this is all that a checkpoint needs."""
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from model.axes import Calendar
 from model.learning.options import Direction, Method
 
 DRAWS = 128
@@ -16,6 +18,8 @@ class Spec(BaseModel):
     covariates: tuple[str, ...]
     traits: tuple[str, ...]
     policies: tuple[str, ...]
+    doses: tuple[float, ...]
+    """Each policy's usual level. Levels are divided by it, so that their unit does not matter."""
     directions: dict[str, Direction]
     step_days: int
     period: int
@@ -25,6 +29,11 @@ class Spec(BaseModel):
     draws: int = DRAWS
     changes: dict[str, bool | int | float] = {}
     """Departures from the method's configuration, for ablations."""
+
+    def relative(self, calendar: Calendar) -> Calendar:
+        if all(dose == 1 for dose in self.doses):
+            return calendar
+        return calendar / np.array(self.doses, np.float32)
 
     @property
     def period_days(self) -> int:

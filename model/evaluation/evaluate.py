@@ -4,7 +4,7 @@ from copy import deepcopy
 
 from model.data.panel import Panel
 from model.errors import InvalidInput
-from model.evaluation.backtest import backtests, trial
+from model.evaluation.backtest import Trial, backtests, trial
 from model.evaluation.placebo import placebos
 from model.learning.card import Evaluation, Placebo
 from model.learning.options import EvaluationOptions, Report, TrainingOptions
@@ -48,7 +48,8 @@ def evaluate(
             "horizon_days",
             options.horizon_days,
         )
-    method, trials = build(spec), []
+    method = build(spec)
+    trials: list[Trial] = []
     for origin in origins:
         with run.part(f"fit to {panel.date_of(origin - 1)}", 0.9 / len(origins)):
             method.fit(panel.head(origin), run, warm=bool(trials))

@@ -30,9 +30,8 @@ def fourth_week_effects(method: Method, panel: Panel) -> list[dict[str, Interval
     effects = []
     for policy in range(len(panel.policies)):
         off, on = panel.held(start + days), panel.held(start + days)
-        doses = panel.calendar[..., policy]
         off[start:, :, policy] = 0
-        on[start:, :, policy] = doses[doses != 0].mean() if doses.any() else 1
+        on[start:, :, policy] = method.spec.doses[policy]
         without, with_it = (
             rollout.scenario.sum((1, 2), np.float64)
             for rollout in method.roll_out(panel, [off, on], start + days - panel.steps_in(7))

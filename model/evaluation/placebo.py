@@ -37,7 +37,7 @@ def placebos(
 ) -> list[Placebo]:
     """For a response on the CPU and its daily panel. Lags and noise stay as they were fitted."""
     lead, policies = response.lead, len(spec.policies)
-    records = records_of(panel, spec.outcomes[0], spec.outcomes[0], spec.period_days)
+    records = records_of(panel, spec, spec.outcomes[0])
     likelihood = Likelihood(searched(records), response.pairs[:0], None)
     design = likelihood.design(lead)
     real = design.policy_terms[..., :policies]
@@ -52,7 +52,7 @@ def placebos(
     moved = design.whiten(likelihood.growth_terms(earlier, lead.policy_kernels())) * weights
     leads = [
         _z_scores(torch.cat([column, white], -1), torch.cat([scales[:1], scales]), 1)[0]
-        for column in moved.split(1, -1)
+        for column in torch.split(moved, 1, -1)
     ]
 
     switches = dose.diff(dim=1).ne(0).sum((1, 2)).numpy()

@@ -42,7 +42,7 @@ def compare(
     days = (panel.steps - origin) * panel.step_days
     saw = int(np.clip((champion.card.until - panel.date_of(origin - 1)).days, 0, days))
     obstacle = _obstacle(incumbent, challenger, panel)
-    ours, theirs = held and _score(held), None
+    ours, theirs = _score(held) if held else None, None
     if ours is not None and not obstacle:
         theirs = _score(
             trial(incumbent, panel.with_policies(incumbent.spec.policies), origin, days)

@@ -63,6 +63,11 @@ def _outcomes(panel: Panel, options: TrainingOptions) -> tuple[str, ...]:
     return tuple(sorted(outcomes, key=lambda name: name != "cases"))
 
 
+def _usual_level(panel: Panel, policy: int) -> float:
+    levels = np.abs(panel.spans.level[panel.spans.policy == policy])
+    return float(np.median(levels)) if len(levels) else 1
+
+
 def spec_of(panel: Panel, options: TrainingOptions) -> Spec:
     """`panel` is the fitted part."""
     if not panel.policies:
@@ -85,6 +90,7 @@ def spec_of(panel: Panel, options: TrainingOptions) -> Spec:
         covariates=tuple(name for name in panel.columns if name not in outcomes),
         traits=panel.trait_names,
         policies=panel.policies,
+        doses=tuple(_usual_level(panel, policy) for policy in range(len(panel.policies))),
         directions={
             match("policy", name, panel.policies, "directions"): direction
             for name, direction in options.directions.items()

@@ -16,22 +16,25 @@ from model.learning.run import Run
 from model.methods.base import Method
 from model.methods.cagode import Responsive
 from model.methods.registry import build
+from model.spec import Spec
 from model.trained import Trained
 
 HELD_OUT_DAYS = 28
 SHUFFLES = 19
 
 
-def _start_from(champion: Trained | None, method: Method) -> None:
+def _start_from(champion: Trained | None, spec: Spec) -> Method:
     if champion is None:
         raise InvalidInput("There is no champion to start from. Train without `warm`.", "warm")
     old = champion.forecaster
     assert isinstance(old, Method)
     shape = ("method", "outcomes", "covariates", "traits", "policies", "period_days", "quick")
-    if differing := [n for n in shape if getattr(old.spec, n) != getattr(method.spec, n)]:
+    if differing := [n for n in shape if getattr(old.spec, n) != getattr(spec, n)]:
         what = {"period_days": "step", "quick": "effort"}.get(differing[0], differing[0])
         raise InvalidInput(f"The champion differs in its {what}. Train without `warm`.", "warm")
+    method = build(spec.model_copy(update={"doses": old.spec.doses}))
     method.load_state_dict(old.state_dict())
+    return method
 
 
 def _held_out(panel: Panel, period: int) -> int:
@@ -52,9 +55,8 @@ def train(
     """With a `champion` the card compares the two, and `warm` starts from its weights."""
     began, run = time.monotonic(), Run(report, resume_dir)
     panel = fitted_part(panel, options)
-    method, held = build(spec_of(panel, options)), None
-    if warm:
-        _start_from(champion, method)
+    spec, held = spec_of(panel, options), None
+    method = _start_from(champion, spec) if warm else build(spec)
     steps = _held_out(panel, method.spec.period)
     with run.part("fit without the last days", 0.55):
         if steps:

@@ -96,7 +96,7 @@ class Windows:
         return Batch(
             past=tensor(values[:, :history]),
             future=tensor(values[:, history:, : len(self.spec.outcomes)]),
-            dose=tensor(self.calendar[planned, region[:, None]]),
+            dose=tensor(self.spec.relative(self.calendar[planned, region[:, None]])),
             age=tensor(self._ages[planned, region[:, None]]).long(),
             size=tensor(sizes_of(self.panel)[region]),
             traits=tensor(self._traits[region]),
@@ -138,5 +138,6 @@ def split(windows: Windows, horizon: int, stride: int) -> Split:
     if systems >= COHORT:
         held_out = system % 10 == 9
         return Split(rows[~held_out], rows[held_out], rows, None)
-    until = panel.steps - max(stride, min(horizon, panel.steps // 5))
+    end = panel.steps - int(alive[::-1].any(1).argmax())
+    until = end - max(stride, min(horizon, end // 5))
     return Split(rows[rows[:, 1] < until], rows[rows[:, 1] >= until], rows, until)

@@ -120,7 +120,8 @@ class Method(nn.Module, ABC):
         if (calendar[steps:] != baseline[steps:]).any():
             ratio = self.log_ratio(context, baseline, calendar, steps).mean(-1)
             path = path * np.exp(ratio.permute(1, 2, 0).cpu().numpy())
-        return np.minimum(path, context.cap)
+        capped: np.ndarray = np.minimum(path, context.cap)
+        return capped
 
     def context(self, history: Panel) -> Context:
         if history not in self._contexts:

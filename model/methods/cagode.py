@@ -17,6 +17,7 @@ from model.methods.base import Context, Method
 from model.networks.cagode import CagOde
 from model.networks.config import config_of
 from model.networks.growth_scale import GrowthScale
+from model.networks.layers import in_periods
 from model.response.dynamics import MOST_LOG_RATIO, carry
 from model.response.fit import fit_response
 from model.response.records import shares_and_openness
@@ -82,7 +83,9 @@ class Responsive(Method):
         daily = level_of(panel.series(self.outcomes[:1])[..., 0], 1) / sizes_of(panel)
         depleted = lfilter([1], [1, -kept], np.pad(daily, ((0, days), (0, 0))), axis=0)
         known = {
-            "push": response.mean_push(calendar, past.variety.mean(-1)).cpu().numpy(),
+            "push": response.mean_push(self.spec.relative(calendar), past.variety.mean(-1))
+            .cpu()
+            .numpy(),
             "depleted": depleted.astype(np.float32),
         }
         windows = Windows.of(panel, self.spec, self.members[0])
@@ -96,7 +99,7 @@ class Responsive(Method):
         origin, days = past.panel.steps, steps * step_days
         batch = self._windows(past, days).at(origin, days)
         paths = torch.stack([member.predict(batch, None) for member in self.members])
-        return paths.log().mean(0).exp().unflatten(1, (steps, step_days)).mean(2).transpose(0, 1)
+        return in_periods(paths.log().mean(0).exp(), step_days).mean(2).transpose(0, 1)
 
     def _edges(self, context: Context, first: int) -> tuple[Tensor, Tensor]:
         """Neighbours, and the mixing with them that the network expects from day `first` on."""
@@ -135,6 +138,7 @@ class Responsive(Method):
         self, context: Context, baseline: Calendar, edited: Calendar, first: int
     ) -> Tensor:
         response, step_days = self.response, self.spec.step_days
+        baseline, edited = self.spec.relative(baseline), self.spec.relative(edited)
         if step_days > 1:
             baseline, edited = (c.repeat(step_days, axis=0) for c in (baseline, edited))
         first, days = first * step_days, len(edited) - first * step_days
@@ -152,4 +156,4 @@ class Responsive(Method):
             followed = (lagged[:, LAGS:] @ extra).view_as(lead).div_(usual).add_(1).clamp_(min=1e-6)
             ratios.append(torch.addcmul(push, followed.log_(), response.following(outcome)))
         ratio = torch.stack(ratios).clamp_(-MOST_LOG_RATIO, MOST_LOG_RATIO)
-        return ratio if step_days == 1 else ratio.unflatten(1, (-1, step_days)).mean(2)
+        return ratio if step_days == 1 else in_periods(ratio, step_days).mean(2)

@@ -12,7 +12,7 @@ from model.networks.config import Config
 from model.networks.encoder import Encoder, kl_divergence
 from model.networks.fusing import TreatmentFusing
 from model.networks.graph_ode import GraphOde
-from model.networks.layers import PairMlp, mlp, reverse_gradient, silenced
+from model.networks.layers import PairMlp, in_periods, mlp, reverse_gradient, silenced
 from model.spec import Spec
 
 
@@ -83,7 +83,7 @@ class CagOde(Network):
 
     def latent(self, batch: Batch, generator: torch.Generator | None) -> Latent:
         tokens = self.scale.tokens(batch)
-        flows = batch.past_flows.unflatten(1, (tokens.shape[1], -1)).mean(2)
+        flows = in_periods(batch.past_flows, batch.history // tokens.shape[1]).mean(2)
         shares = flows / flows.sum(-1, keepdim=True).clamp(min=1e-12)
         mean, sd = self.encoder(tokens, batch.neighbours, shares)
         first = mean

@@ -58,7 +58,7 @@ class Encoder(nn.Module):
     def sequence(self, h: Float[Tensor, "node time width"]) -> Float[Tensor, "node width"]:
         """Equation 3: self-attention over each node's own observations."""
         h = h + time_encoding(torch.arange(h.shape[1], device=h.device), h.shape[2])
-        attention = self.summary(h.mean(1)).tanh()
+        attention: Tensor = self.summary(h.mean(1)).tanh()
         return ((h * attention[:, None]).sum(-1, keepdim=True) * h).mean(1)
 
     def forward(

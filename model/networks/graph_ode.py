@@ -37,7 +37,7 @@ class GraphOde(nn.Module):
         state: State,
     ) -> State:
         """Equation 6. Edge values pass through softplus, so that a degree is never zero."""
-        z, edges = state.split([1, neighbours.shape[1]], 1)
+        z, edges = torch.split(state, [1, neighbours.shape[1]], 1)
         z, edges = z[:, 0], edges.contiguous()
         weight = (nn.functional.softplus(self.edge_value(edges)[..., 0]) + 1e-6) * used
         gathered = nn.functional.embedding_bag(

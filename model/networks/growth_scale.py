@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from model.networks.batch import Batch, masked_mean
 from model.networks.cagode import Scale
 from model.networks.config import Config
-from model.networks.layers import Standardiser
+from model.networks.layers import Standardiser, in_periods
 from model.networks.recent import recent_of
 from model.response.dynamics import carry
 from model.response.records import shares_and_openness
@@ -76,10 +76,10 @@ class GrowthScale(Scale):
         def cost() -> Tensor:
             search.zero_grad()
             total = self.error(sample, nothing) + RIDGE * trend.square().sum()
-            total.backward()
+            total.backward()  # type: ignore[no-untyped-call]
             return total
 
-        search.step(cost)
+        search.step(cost)  # type: ignore[no-untyped-call]
         self.trend, self._latest = trend.detach(), None
 
     def _origin(self, batch: Batch) -> Origin:
@@ -88,7 +88,7 @@ class GrowthScale(Scale):
         response, history, period = self._shared[0], batch.history, self.period
         recent = recent_of(batch, period, self.floor)
         anchor = recent.log[:, -1]
-        pushed = batch.known["push"][:, :history].unflatten(1, (-1, period)).mean(2)
+        pushed = in_periods(batch.known["push"][:, :history], period).mean(2)
         lead = (torch.arange(len(self.floor), device=anchor.device) == 0).float()
         net = recent.log - pushed[..., None] * lead
         both = recent.seen * recent.seen.roll(1, 1)
@@ -107,7 +107,7 @@ class GrowthScale(Scale):
         single = torch.stack([nearby, height, pushing, torch.full_like(anchor, 0.05)], -1)
         signals = torch.cat([own, batch.window_mean(own, weight), single], -1)
 
-        extras = batch.past[..., len(self.floor) :].unflatten(1, (-1, period)).nanmean(2)
+        extras = in_periods(batch.past[..., len(self.floor) :], period).nanmean(2)
         traits = batch.traits[:, None].expand(-1, net.shape[1], -1)
         rate = recent.log - batch.size.log()[:, None, None]
         tokens = [net - net[:, -1:], growth, rate, recent.seen, extras.asinh(), traits.asinh()]
@@ -173,10 +173,10 @@ class GrowthScale(Scale):
 
     def error(self, batch: Batch, decoded: Tensor) -> Tensor:
         """Absolute error in the log of each period's mean, weighted toward the larger counts."""
-        future = batch.future.unflatten(1, (-1, self.period))
+        future = in_periods(batch.future, self.period)
         seen = future >= 0
         count = seen.sum(2)
-        predicted = self.outcomes(batch, decoded).unflatten(1, (-1, self.period))
+        predicted = in_periods(self.outcomes(batch, decoded), self.period)
         guess, truth = (x.where(seen, 0).sum(2) / count.clamp(min=1) for x in (predicted, future))
         missed = (guess + self.floor).log() - (truth + self.floor).log()
         anchor = self._origin(batch).anchor[:, None].exp()
@@ -189,7 +189,7 @@ class GrowthScale(Scale):
         )
 
     def flow_error(self, batch: Batch, decoded: Tensor) -> Tensor:
-        truth = batch.future_flows.unflatten(1, (-1, self.config.interval)).mean(2)
+        truth = in_periods(batch.future_flows, self.config.interval).mean(2)
         guess = self.flows(batch, decoded)
         known = (truth > 0) & (guess > 0)
         missed = guess.where(known, 1).log() - truth.where(known, 1).log()

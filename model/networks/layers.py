@@ -16,6 +16,11 @@ def silenced(layers: nn.Sequential) -> nn.Sequential:
     return layers
 
 
+def in_periods(series: Tensor, days: int) -> Tensor:
+    """[node, day, ...] as [node, period, day of the period, ...]."""
+    return torch.unflatten(series, 1, (-1, days))
+
+
 def reverse_gradient(x: Tensor) -> Tensor:
     """The identity, whose gradient has the opposite sign."""
     return 2 * x.detach() - x

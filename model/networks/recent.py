@@ -7,6 +7,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from model.networks.batch import Batch
+from model.networks.layers import in_periods
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ def without_backlogs(weeks: Float[Tensor, "node token day outcome"]) -> Tensor:
 def recent_of(batch: Batch, period: int, floor: Float[Tensor, " outcome"]) -> Recent:
     """`floor` is added before logs are taken."""
     past = batch.past[..., : len(floor)]
-    days = torch.where(past < 0, torch.nan, past).unflatten(1, (-1, period))
+    days = in_periods(torch.where(past < 0, torch.nan, past), period)
     count = days.isfinite().sum(2)
     total = without_backlogs(days) if period > 1 else days.nansum(2)
     means = list((total / count).unbind(1))

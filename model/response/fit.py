@@ -25,7 +25,7 @@ def fit_response(response: Response, panel: Panel, spec: Spec, tick: Callable[[]
     response.pairs.copy_(torch.from_numpy(pairs))
     chains = []
     for position, outcome in enumerate(spec.outcomes):
-        records = records_of(panel, outcome, spec.outcomes[0], spec.period_days)
+        records = records_of(panel, spec, outcome)
         parameters, lead = response.parameters_of(position), response.lead if position else None
         _set_units(parameters, records, outcome)
         prior = prior_of(response, supported, follows=position > 0)
@@ -40,8 +40,8 @@ def fit_response(response: Response, panel: Panel, spec: Spec, tick: Callable[[]
 
 def _set_units(parameters: Parameters, records: Records, outcome: str) -> None:
     if not records.seen.any():
-        message = f"{outcome!r} has no positive values to learn from. Choose other outcomes."
-        raise InvalidInput(message, "outcomes", outcome)
+        message = f"{outcome!r} is never reported on most days of a week with a positive total."
+        raise InvalidInput(f"{message} If it is weekly, give one row a week.", "outcomes", outcome)
     parameters.typical.copy_(records.log[records.seen].median().exp())
     per_head = records.log - records.size.log()[:, None]
     parameters.typical_rate.copy_(per_head[records.seen].median().exp())

@@ -15,6 +15,7 @@ from torch import Tensor
 
 from model.response.parameters import Parameters
 from model.response.records import Records
+from model.response.regression import cholesky
 from model.response.terms import LAGS, doses_and_ages, with_past, worn
 
 
@@ -88,7 +89,7 @@ class Likelihood:
         covariance = covariance * (seen[:, :, None] * seen[:, None]) + torch.diag_embed(1 - seen)
         common = self._persistent(parameters["common"], parameters["common_days"])
         common = common + torch.eye(len(common)) * (parameters["common_report"] ** 2 + 1e-9)
-        factors = torch.linalg.cholesky(covariance), torch.linalg.cholesky(common)
+        factors = cholesky(covariance), cholesky(common)
         return Design(target, policy_terms, other_terms, *factors, seen)
 
     def growth_terms(self, dose: Tensor, kernels: Tensor) -> Float[Tensor, "region block policy"]:

@@ -12,6 +12,7 @@ from model.axes import Calendar
 from model.data.panel import Panel
 from model.graph import MIXED, graph_of
 from model.series import blocks_of, divide, expected_of, level_of, mean_of, sizes_of
+from model.spec import Spec
 
 MOST_BLOCKS = 260
 """The likelihood reads this many of the latest blocks, since its cost is their number cubed."""
@@ -54,8 +55,8 @@ def shares_and_openness(flows: Tensor, size: Tensor) -> tuple[Tensor, Tensor]:
     return flows / torch.where(linked, total, 1)[:, None], openness
 
 
-def records_of(panel: Panel, outcome: str, lead: str, period: int) -> Records:
-    period = min(period, panel.steps)
+def records_of(panel: Panel, spec: Spec, outcome: str) -> Records:
+    lead, period = spec.outcomes[0], min(spec.period_days, panel.steps)
     days = min(panel.steps // period, MOST_BLOCKS) * period
     values, leading = panel.series([outcome, lead])[-days:].transpose(2, 0, 1).astype(np.float64)
     expected = expected_of(values, period)
@@ -81,7 +82,7 @@ def records_of(panel: Panel, outcome: str, lead: str, period: int) -> Records:
         inflow=torch.einsum("rs,rsb->rb", shares, rate[torch.from_numpy(graph.neighbours)]),
         openness=openness,
         lead=torch.from_numpy(level_of(leading, 1).T) / size[:, None],
-        calendar=torch.from_numpy(panel.calendar[-days:]).permute(1, 0, 2),
+        calendar=torch.from_numpy(spec.relative(panel.calendar[-days:])).permute(1, 0, 2),
     )
 
 

@@ -4,8 +4,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from model.errors import NonFinite
+
 TAIL = 5
 """Degrees of freedom of a block's surprise."""
+
+
+def cholesky(matrix: Tensor) -> Tensor:
+    root, failed = torch.linalg.cholesky_ex(matrix)
+    if failed.any():
+        raise NonFinite("The fit did not stay finite. Check the outcomes for impossible values.")
+    assert isinstance(root, Tensor)
+    return root
 
 
 def normal_scales(given: np.ndarray | Tensor, columns: int) -> Tensor:
@@ -18,7 +28,7 @@ def solve(white: Tensor, scales: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Ridge regression of the last column: coefficients, precision factor and sum of squares."""
     rows = white.flatten(0, -2)
     gram = rows.T @ rows
-    root = torch.linalg.cholesky(gram[:-1, :-1] * scales[:, None] * scales + torch.eye(len(scales)))
+    root = cholesky(gram[:-1, :-1] * scales[:, None] * scales + torch.eye(len(scales)))
     shift = (gram[:-1, -1] * scales)[:, None]
     fitted = torch.cholesky_solve(shift, root)
     return fitted[:, 0] * scales, root, gram[-1, -1] - (fitted * shift).sum()

@@ -92,7 +92,7 @@ class Response(nn.Module):
         paired = mean.new_zeros(policies, policies)
         paired[self.pairs[:, 0], self.pairs[:, 1]] = mean[3 * policies :]
         together = (dose * torch.tensordot(paired, dose, 1)).sum(0).cumsum(0)
-        push = convolution(self.lead.kernel().float(), days) @ together
+        push: Tensor = convolution(self.lead.kernel().float(), days) @ together
         for kernel, series in zip(self.lead.policy_kernels().float(), pushed, strict=True):
             push += convolution(kernel, days) @ series
         return push[LAGS:]
@@ -115,8 +115,8 @@ class Response(nn.Module):
             every = by_policy(calendar[first:, regions], like)
             return torch.cat([dose, worn(dose, age, fatigue_days), every[left] * every[right]])
 
-        dose, tired, paired = (doses(edited) - doses(baseline)).split(
-            [len(index), len(index), len(pairs)]
+        dose, tired, paired = torch.split(
+            doses(edited) - doses(baseline), [len(index), len(index), len(pairs)]
         )
         lagged = convolution(self.lead.policy_kernels()[index].float(), days)
         level = lagged @ dose

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from model.errors import NonFinite
 from model.response.likelihood import Likelihood
 from model.response.parameters import Parameters
 from model.response.regression import normal_scales, solve, surprise_weights
@@ -41,23 +40,19 @@ def search(
         white = design.whitened()
         _, root, squares = solve(white * weights, _stand_in(prior, parameters, white.shape[-1]))
         volume = design.factor.diagonal(dim1=1, dim2=2).log().sum() + root.diagonal().log().sum()
-        total = (squares / 2 + volume + parameters.penalty()) / blocks**0.5
-        total.backward()
+        total: Tensor = (squares / 2 + volume + parameters.penalty()) / blocks**0.5
+        total.backward()  # type: ignore[no-untyped-call]
         return total
 
     parameters.requires_grad_(True)
-    try:
-        for iterations in (steps // 2, steps):
-            optimiser = torch.optim.LBFGS(
-                parameters.parameters(), max_iter=iterations, line_search_fn="strong_wolfe"
-            )
-            optimiser.step(cost)
-            with torch.no_grad():
-                white = likelihood.design(parameters).whitened()
-                scales = _stand_in(prior, parameters, white.shape[-1])
-                weights = surprise_weights(white, estimate := solve(white * weights, scales)[0])
-    except torch.linalg.LinAlgError as error:
-        raise NonFinite("The fit diverged. Check the outcomes for impossible values.") from error
-    finally:
-        parameters.requires_grad_(False)
+    for iterations in (steps // 2, steps):
+        optimiser = torch.optim.LBFGS(
+            parameters.parameters(), max_iter=iterations, line_search_fn="strong_wolfe"
+        )
+        optimiser.step(cost)  # type: ignore[no-untyped-call]
+        with torch.no_grad():
+            white = likelihood.design(parameters).whitened()
+            estimate = solve(white * weights, _stand_in(prior, parameters, white.shape[-1]))[0]
+            weights = surprise_weights(white, estimate)
+    parameters.requires_grad_(False)
     return estimate

@@ -11,6 +11,7 @@ from torch import Tensor
 from model.data.panel import Panel
 from model.response.likelihood import Likelihood
 from model.response.records import in_chunks, records_of
+from model.response.regression import cholesky
 from model.response.response import Response
 from model.spec import Spec
 
@@ -21,11 +22,23 @@ def stratified_normal(rng: np.random.Generator, *shape: int) -> np.ndarray:
     return rng.permuted(np.broadcast_to(quantiles, shape), axis=-1)
 
 
+def _uncorrelated(noise: Tensor, response: Response, weight: Tensor) -> Tensor:
+    """The same noise without chance correlations, among the regions that weigh most in a total
+    and with each policy's own terms. They would add to the Monte Carlo error of an interval."""
+    _, policies, draws = noise.shape
+    largest = weight.argsort(descending=True, stable=True)[: draws // 2]
+    own = response.coefficients[: 3 * policies].reshape(3, policies, draws)
+    columns = torch.cat([torch.ones_like(own[:1]), own, noise[largest]]).permute(1, 2, 0)
+    basis, triangle = torch.linalg.qr(columns)
+    basis = basis * triangle.diagonal(dim1=1, dim2=2).sign()[:, None]
+    return noise.index_copy(0, largest, basis[..., 4:].permute(2, 0, 1) * draws**0.5)
+
+
 def variety_of(response: Response, panel: Panel, spec: Spec) -> Float[Tensor, "region policy draw"]:
     """Posterior draws of what each region of a daily panel adds to each policy's growth term."""
     device, response = response.signs.device, deepcopy(response).cpu()
     lead = response.lead
-    records = records_of(panel, spec.outcomes[0], spec.outcomes[0], spec.period_days)
+    records = records_of(panel, spec, spec.outcomes[0])
     spread, policies = lead.of_policies("variety"), len(spec.policies)
     terms, others = response.coefficients.mean(-1).double(), response.others[0].mean(-1).double()
     parts = []
@@ -39,11 +52,12 @@ def variety_of(response: Response, panel: Panel, spec: Spec) -> Float[Tensor, "r
     precision = rows.T @ rows + torch.eye(rows.shape[1])
     shared = torch.linalg.solve(precision, rows.T @ residual.flatten(0, 1))
     mean = varied.mT @ (residual - common @ shared)
-    root = torch.linalg.cholesky(torch.eye(policies) * (1 + 1e-6) - varied.mT @ varied)
-    noise = stratified_normal(np.random.default_rng(spec.seed), *mean.shape[:2], spec.draws)
-    variety = spread[:, None].float() * (mean.float() + root.float() @ torch.from_numpy(noise))
+    root = cholesky(torch.eye(policies) * (1 + 1e-6) - varied.mT @ varied)
+    drawn = stratified_normal(np.random.default_rng(spec.seed), *mean.shape[:2], spec.draws)
+    noise = _uncorrelated(torch.from_numpy(drawn), response, records.log.exp().mean(1))
+    variety = spread[:, None].float() * (mean.float() + root.float() @ noise)
     # No region turns a declared direction round, even once the effect has worn off.
-    growth, _, fatigue = response.coefficients[: 3 * policies].unflatten(0, (3, policies))
+    growth, _, fatigue = response.coefficients[: 3 * policies].reshape(3, policies, -1)
     signs = response.signs[:, None]
     weakest = torch.minimum(signs * growth, signs * (growth + fatigue))
     return torch.where(signs * variety < -weakest, -signs * weakest, variety).to(device)

@@ -115,3 +115,14 @@ def test_regions_without_cases_or_without_data_do_not_stop_training(panel):
     assert np.isfinite(rollout.scenario).all()
     assert not rollout.scenario[:, : panel.steps - 30, 0].any()
     assert np.median(rollout.baseline[0, -28:, 0].sum(0)) < 28
+
+
+def test_the_unit_of_a_dose_does_not_matter(panel, plain):
+    dosed = replace(panel, spans=replace(panel.spans, level=500 * panel.spans.level))
+    assert train(dosed, QUICK).card.policies == plain.card.policies
+
+
+def test_blank_days_at_the_end_do_not_stop_training(panel):
+    values = panel.values.copy()
+    values[-35:] = np.nan
+    assert train(replace(panel, values=values), QUICK).card.until == panel.last

@@ -22,6 +22,7 @@ def fitted(request, quick_model, small_world):
 def test_the_loss_reaches_every_part(fitted):
     network, batch = fitted
     batch = replace(batch, future_flows=1.1 * batch.future_flows)
+    torch.nn.init.constant_(network.edge_decoder.out[-1].weight, 0.01)
     network.zero_grad()
     network.loss(batch, 1, torch.Generator().manual_seed(0)).backward()
     idle = [name for name, p in network.named_parameters() if p.grad is None or not p.grad.any()]

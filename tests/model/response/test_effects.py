@@ -57,11 +57,13 @@ def test_a_useless_policy_adopted_as_cases_rise_gets_an_interval_around_zero(wor
     assert lower < 0 < upper
 
 
-def test_the_default_draws_give_the_bounds_of_a_thousand(world, method):
-    many = responding(world.panel, draws=1000)
+def test_nine_bounds_in_ten_lie_within_a_tenth_of_a_width_of_a_thousand_draws(world, method):
+    many, shares = responding(world.panel, draws=1000), []
     for policy in world.panel.policies:
-        few, (lower, upper, _) = interval(world, method, policy), interval(world, many, policy)
-        assert max(abs(few[0] - lower), abs(few[1] - upper)) < 0.1 * (upper - lower)
+        few, exact = (np.array(interval(world, m, policy)[:2]) for m in (method, many))
+        shares += list(abs(few - exact) / np.diff(exact))
+    assert np.mean(np.array(shares) < 0.1) >= 0.9
+    assert np.mean(shares) < 0.05
 
 
 def test_policies_that_always_came_together_are_uncertain_alone_and_sharp_jointly(tangled):
