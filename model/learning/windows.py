@@ -10,7 +10,7 @@ from model.axes import Calendar, Index
 from model.data.panel import Panel
 from model.graph import Graph, graph_of
 from model.networks.batch import Batch, Network
-from model.series import ages, sizes_of
+from model.series import ages, level_of, sizes_of
 from model.spec import Spec
 
 
@@ -70,7 +70,13 @@ class Windows:
         chosen = np.stack([systems, np.full(len(systems), origin)], 1)
         dated = self.panel.flows.dated
         graph = graph_of(self.panel, self.strongest, origin) if dated else self._graph
-        return self._batch(chosen, horizon, self.panel.steps, graph)
+        batch = self._batch(chosen, horizon, self.panel.steps, graph)
+        # A series that has been silent for the whole history starts from where it was last seen.
+        if (silent := batch.past.isnan().all(1)).any():
+            last = level_of(self._values[:origin], self.spec.period)[-1]
+            known = np.where(np.isfinite(self._values[:origin]).any(0), last, np.nan)
+            batch.past[:, -1][silent] = torch.from_numpy(known).to(batch.past)[silent]
+        return batch
 
     def gather(self, chosen: np.ndarray, horizon: int, until: int | None = None) -> Batch:
         """The windows given as rows of (system, origin). Targets from `until` on are hidden."""

@@ -122,7 +122,11 @@ def test_the_unit_of_a_dose_does_not_matter(panel, plain):
     assert train(dosed, QUICK).card.policies == plain.card.policies
 
 
-def test_blank_days_at_the_end_do_not_stop_training(panel):
+def test_after_blank_weeks_a_forecast_starts_from_the_last_level_seen(panel):
     values = panel.values.copy()
     values[-35:] = np.nan
-    assert train(replace(panel, values=values), QUICK).card.until == panel.last
+    silent = replace(panel, values=values)
+    forecaster = train(silent, QUICK).forecaster
+    (rollout,) = forecaster.roll_out(silent, [silent.held(panel.steps + 7)], panel.steps)
+    last_seen = np.nanmean(values[-42:-35, :, 0], 0).sum()
+    assert 0.5 < np.median(rollout.baseline[0].mean(0).sum(0)) / last_seen < 2
