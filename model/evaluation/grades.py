@@ -86,10 +86,10 @@ def _precision(effect: Interval, placebo: Placebo, outcome: str) -> tuple[Grade,
 def _separation(support: Support) -> tuple[Grade, str]:
     grade = _grade(support.separability, LEAST_SEPARABILITY)
     if grade == "good":
-        return (
-            grade,
-            "It mostly switched apart from other policies, so its effect can be told apart.",
-        )
+        text = f"{support.separability:.0%} of its switching was apart from other policies'."
+        if 0 < len(support.within) <= 2:
+            text += f" It only came with {' and '.join(support.within)}, and is measured as an addition."
+        return grade, text
     company = " and ".join(support.entangled_with) or "other policies, or everywhere at once"
     if grade == "weak":
         return grade, f"It often switched together with {company}, which blurs its own effect."
@@ -111,7 +111,7 @@ def policy_cards(method: Method, panel: Panel, placebos: list[Placebo]) -> list[
         if support.switches:
             found.append(_separation(support))
             if spec.method == "cagode":
-                found.append(_precision(effect[lead], placebo, lead))
+                found.insert(0, _precision(effect[lead], placebo, lead))
         cards.append(
             PolicyCard(
                 policy=placebo.policy,

@@ -20,6 +20,8 @@ class Support:
     entangled_with: list[str]
     joint_separability: float
     """The same when the policies that it is entangled with are left out."""
+    within: list[str]
+    """Policies that were always in force when it was, and at other times too."""
     longest_on_days: int
     longest_off_days: int
 
@@ -47,6 +49,9 @@ def support_of(panel: Panel, lead: str, period: int) -> list[Support]:
     itself = np.eye(len(gram), dtype=bool)
     alike = (np.abs(gram / scale / scale[:, None]) > ENTANGLED) & ~itself
     longest_on, longest_off = (((ages(x) + 1) * x).max((0, 1)) * panel.step_days for x in (on, ~on))
+    days = on.reshape(-1, len(gram)).astype(np.float64)
+    both = days.T @ days
+    inside = (both == both.diagonal()[:, None]) & (both < both.diagonal()) & (both > 0)
     return [
         Support(
             switches=int(switches[..., k].sum()),
@@ -54,6 +59,7 @@ def support_of(panel: Panel, lead: str, period: int) -> list[Support]:
             separability=_unexplained(gram, raw, k, np.flatnonzero(~itself[k])),
             entangled_with=[panel.policies[j] for j in np.flatnonzero(alike[k])],
             joint_separability=_unexplained(gram, raw, k, np.flatnonzero(~itself[k] & ~alike[k])),
+            within=[panel.policies[j] for j in np.flatnonzero(inside[k] & switches.any((0, 1)))],
             longest_on_days=int(longest_on[k]),
             longest_off_days=int(longest_off[k]),
         )

@@ -25,6 +25,8 @@ from model.spec import Spec
 
 SHARED_DOUBT, POLICY_DOUBT = 0.05, 0.03
 """Relative error from the model's form, in all effects together and in each policy's."""
+WANING_DOUBT, FEEDBACK_DOUBT = 0.5, 0.2
+"""The same for waning, and for depletion and reversion, which stand for all that turns a wave."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,8 +113,10 @@ def keep_draws(
     fatigue[:] = np.where(signs * (growth + fatigue) < 0, -growth, fatigue)
     terms[:, : 3 * policies] *= np.tile(np.exp(rng.normal(0, POLICY_DOUBT, growth.shape)), 3)
     terms *= np.exp(rng.normal(0, SHARED_DOUBT, (len(terms), 1)))
+    lead.others[:, [DEPLETION, REVERSION]] *= np.exp(rng.normal(0, FEEDBACK_DOUBT, (len(terms), 1)))
     chosen = representative(_usual_effects(response, calendar, chains), spec.draws)
     response.imports.copy_(torch.from_numpy(np.exp(lead.imports[chosen])))
+    response.waning.copy_(torch.from_numpy(np.exp(rng.normal(0, WANING_DOUBT, spec.draws))))
     kept = [response.coefficients, *response.direct]
     for chain, coefficients, others in zip(chains, kept, response.others, strict=True):
         coefficients.copy_(torch.from_numpy(chain.terms[chosen].T))

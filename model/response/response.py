@@ -33,6 +33,8 @@ class Response(nn.Module):
     """Of each later outcome's own growth and level terms."""
     others: Float[Tensor, "outcome other draw"]
     imports: Float[Tensor, " draw"]
+    waning: Float[Tensor, " draw"]
+    """Both are factors on the fitted value."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__()
@@ -48,6 +50,7 @@ class Response(nn.Module):
         self.register_buffer("direct", torch.zeros(outcomes - 1, 2 * policies, spec.draws))
         self.register_buffer("others", torch.zeros(outcomes, OTHERS, spec.draws))
         self.register_buffer("imports", torch.ones(spec.draws))
+        self.register_buffer("waning", torch.ones(spec.draws))
         self.requires_grad_(False)
 
     def parameters_of(self, outcome: int) -> Parameters:
@@ -60,15 +63,15 @@ class Response(nn.Module):
         return self.parameters_of(0)
 
     def feedback(self, mean: bool = False) -> Feedback:
-        others, imports = self.others[0], self.imports
+        others, imports, waning = self.others[0], self.imports, self.waning
         if mean:
-            others, imports = others.mean(-1), imports.median()
+            others, imports, waning = others.mean(-1), imports.median(), waning.new_ones(())
         return Feedback(
             rate=self.lead["rate"].float(),
             imports=imports,
             seeding=self.lead["seeding"].float(),
             depletion=others[DEPLETION] / DEPLETION_DAYS,
-            waning=1 / self.lead["waning_days"].float(),
+            waning=waning / self.lead["waning_days"].float(),
             reversion=others[REVERSION],
         )
 

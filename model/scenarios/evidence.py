@@ -50,7 +50,7 @@ def _weigh(resolved: Resolved, policy: int) -> Evidence:
             grade = _GRADES[max(0, _GRADES.index(grade) - 1)]
         elif doubts:
             grade = lowest([grade, "weak"])
-        reasons += doubts
+        reasons = doubts + reasons
     if card.direction:
         reasons.append(f"The operator declared that it can only {card.direction} the outcomes.")
     return Evidence(policy=card.policy, grade=grade, reasons=reasons)
