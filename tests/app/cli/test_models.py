@@ -68,7 +68,12 @@ def test_a_terminal_shows_a_bar_with_losses_and_ctrl_c_cancels(server, small):
             shown.extend(os.read(screen, 2**16))
         return text.encode() in shown
 
-    with subprocess.Popen(command, stderr=terminal, env=environment) as training:
+    def heed_ctrl_c():
+        """A run that a shell put in the background passes on that it ignores the signal."""
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    options = {"stderr": terminal, "env": environment, "preexec_fn": heed_ctrl_c}
+    with subprocess.Popen(command, **options) as training:
         try:
             until(lambda: shows("validation"))
         finally:
