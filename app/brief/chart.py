@@ -9,8 +9,8 @@ import numpy as np
 from app.brief.words import figure
 from model.scenarios.answer import Band
 
-WIDTH, HEIGHT = 360, 170
-LEFT, RIGHT, TOP, BOTTOM = 56, 342, 8, 150
+WIDTH, HEIGHT = 360, 158
+LEFT, RIGHT, TOP, BOTTOM = 56, 334, 8, 140
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,13 @@ class Chart:
 
 def chart(dates: Sequence[date], bands: Mapping[str, Band], as_of: date) -> Chart:
     bounds = [value for band in bands.values() for value in (*band.lower, *band.upper)]
-    levels = _round_levels(min(0, *bounds), max(0, *bounds))
+    low = min(0, *bounds)
+    high = max(0, *bounds) if any(bounds) else 1
+    levels = _round_levels(low, high)
     xs = np.linspace(LEFT, RIGHT, max(2, len(dates)))
 
     def heights(values: Sequence[float]) -> np.ndarray:
-        return np.interp(values, (levels[0], levels[-1]), (BOTTOM, TOP))
+        return np.interp(values, (low, high), (BOTTOM, TOP))
 
     def points(values: Sequence[float]) -> list[tuple[float, float]]:
         # A window of one date is drawn as a level line.
@@ -67,9 +69,8 @@ def _path(points: Iterable[tuple[float, float]]) -> str:
 
 
 def _round_levels(low: float, high: float) -> list[float]:
-    """A few multiples of 1, 2 or 5 times a power of ten, which enclose the range."""
-    high = high if high > low else low + 1
-    rough = (high - low) / 5
+    """A few multiples of 1, 2 or 5 times a power of ten, within the range."""
+    rough = (high - low) / 6
     steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough))
     step = steps[steps >= rough][0]
-    return [float(n * step) for n in np.arange(np.floor(low / step), np.ceil(high / step) + 1)]
+    return [float(n * step) for n in np.arange(np.ceil(low / step), np.floor(high / step) + 1)]

@@ -60,7 +60,7 @@ export const within = (spans, regions) =>
 
 /**
  * What can be dragged. In one region a bar is a span. In many it is a wave: `spans` that begin
- * from `start` to `lastStart`, drawn up to `end`.
+ * from `start` to `lastStart`, drawn up to `end`, where it ends or `runsOn` into the next.
  */
 export function barsOf(spans, inOneRegion) {
   const bars = [];
@@ -68,7 +68,7 @@ export function barsOf(spans, inOneRegion) {
   for (const span of spans) {
     let bar = bars.at(-1);
     if (span.start > reach || inOneRegion || span.start - bar.lastStart >= WAVE_GAP_DAYS) {
-      if (bar) bar.end = Math.min(bar.end, span.start - 1);
+      if (bar?.end >= span.start) Object.assign(bar, { end: span.start - 1, runsOn: true });
       bars.push((bar = { start: span.start, spans: [] }));
     }
     reach = Math.max(reach, span.end);

@@ -4,7 +4,7 @@ import { banded, chart, COLOUR, literal } from "../lib/chart.js";
 import { isoOf, dayOf } from "../lib/days.js";
 import { fill, h } from "../lib/dom.js";
 import { card, GRADES, worstFirst } from "../lib/widgets.js";
-import { figure, signed, spaced, titled } from "../lib/words.js";
+import { counted, figure, signed, spaced, titled } from "../lib/words.js";
 import { state } from "../state.js";
 import { gist } from "./headline.js";
 import { overallFactor, scaled, unit } from "./scale.js";
@@ -46,7 +46,7 @@ export function curves() {
   return { element, show, png };
 }
 
-const caption = ({ step }) => `${titled(state.outcome)}${unit()} a ${step}, all regions`;
+const caption = ({ step }) => `${titled(state.outcome)}${unit()} by ${step}, all regions`;
 
 function figureOf(answer) {
   const series = answer.series[state.outcome];
@@ -105,17 +105,21 @@ function figureOf(answer) {
 
 /** What was reported, from a little before the window up to `as_of`. */
 function observed({ start, end, as_of }, factor) {
-  const { date, values } = state.world.observed;
+  const { date, values, missing } = state.world.observed;
   const from = isoOf(Math.min(dayOf(start), dayOf(as_of)) - LEAD_IN_DAYS);
   const steps = [...date.keys()].filter(
     (i) => date[i] >= from && date[i] <= as_of && date[i] <= end,
   );
   const y = steps.map((i) => values[state.outcome][i]).map((v) => v && v * factor);
+  const gaps = steps.map((i) => missing[state.outcome][i]);
   return {
     name: "Observed",
     x: steps.map((i) => date[i]),
     y,
-    text: y.map((value) => (value === null ? "" : figure(value, 3))),
+    text: y.map(
+      (value, i) =>
+        figure(value, 3) + (gaps[i] ? `, with ${counted(gaps[i], "region")} missing` : ""),
+    ),
     hoverinfo: "x+text+name",
     mode: "markers",
     marker: { color: COLOUR.rule, size: steps.length > 150 ? 4 : 5.5, opacity: 0.7 },

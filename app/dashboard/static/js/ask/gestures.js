@@ -152,7 +152,8 @@ export function gestures(rows, { setEdits, compose }, redraw) {
       const grip = isPulse
         ? null
         : ["start", "end"].find((name) => event.target.matches(`.${name}`));
-      const moves = grip === "end" ? end() : start(!grip);
+      // A wave's outline is no one span's, so only a lone span is carried whole.
+      const moves = grip === "end" ? end() : start(isPulse || (!grip && bar.spans.length === 1));
       drag(event, element.parentElement, scale, { ...moves, onClick: openForm });
     });
 

@@ -30,12 +30,10 @@ export function headline() {
     fill(question, h("span", null, "What if we"), gist(answer.request));
     fill(sentence, summary.sentence);
     fill(totals, figures(summary, answer.regions[state.outcome].edited));
-    const quick = answer.notes.find((note) => note.kind === "quick");
     fill(
       evidence,
       worstFirst(answer.evidence).map(graded),
       !answer.evidence.length && hint("Edit a policy to see how far the data supports the answer."),
-      quick && hint(quick.text),
     );
   }
   return { element, show };

@@ -17,6 +17,8 @@ export function timeline(actions) {
   const [axis, rows, key] = [h("div.axis"), h("div.rows"), h("div.legend")];
   rows.append(h("div.ruler", null, axis));
   const element = h("div.timeline", null, rows, key, h("p.keys", { id: "keys" }, KEYS));
+  element.style.setProperty("--rows", world.policies.length);
+  element.style.setProperty("--letters", Math.max(...world.policies.map((name) => name.length)));
   const toggleZoom = () => {
     zoom.ariaPressed = zoom.ariaPressed !== "true";
     draw();
@@ -175,7 +177,7 @@ function barElement(bar, key, total, scale, hands) {
       "aria-describedby": "keys",
       "data-key": key,
     },
-    h("i.grip.end"),
+    !bar.runsOn && h("i.grip.end"),
     h("i.grip.start"),
   );
   hands.onBar(element, bar, scale);

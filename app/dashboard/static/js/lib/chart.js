@@ -46,6 +46,7 @@ export const axisTitle = (text) => ({ text: literal(text), standoff: 8 });
 
 class Chart extends HTMLElement {
   #figure;
+  #drawing;
   #resizes = new ResizeObserver(() => this.#render());
   #width;
 
@@ -63,7 +64,8 @@ class Chart extends HTMLElement {
   disconnectedCallback() {
     this.#resizes.disconnect();
     this.#width = null;
-    Plotly.purge(this);
+    // Purging in the middle of a drawing breaks it.
+    this.#drawing?.then(() => this.isConnected || Plotly.purge(this));
   }
 
   #render() {
@@ -71,7 +73,7 @@ class Chart extends HTMLElement {
     if (!this.#figure || !width || width === this.#width) return;
     this.#width = width;
     const { traces, layout } = this.#figure;
-    Plotly.react(this, traces, { ...styled(layout), width, height }, CONFIG);
+    this.#drawing = Plotly.react(this, traces, { ...styled(layout), width, height }, CONFIG);
     this.removeAllListeners("plotly_click");
     this.on("plotly_click", ({ points }) => this.onpoint?.(points[0]));
   }

@@ -73,7 +73,8 @@ export function regionPicker(world, initial, onChange) {
 
   element.show = (regions) => {
     element.value = regions;
-    const everywhere = `All ${counted(world.regions.length, "region")}`;
+    const everywhere =
+      byName.length > 1 ? `All ${counted(byName.length, "region")}` : nameOf(byName[0]);
     fill(summary, regions ? listed(regions.map(world.nameOf), 2) : everywhere);
     drawList();
   };

@@ -61,11 +61,11 @@ export function segments(label, options, chosen, onChoose) {
   return group;
 }
 
-/** `onSubmit` gets the form's data, and the button that was pressed. */
+/** `onSubmit` gets the data and the pressed button. Until it is done, a second press is ignored. */
 export function form(kind, onSubmit, ...children) {
   const onsubmit = (event) => {
     event.preventDefault();
-    onSubmit(new FormData(event.target), event.submitter);
+    whileBusy(event.submitter, () => onSubmit(new FormData(event.target), event.submitter));
   };
   return h(`form.${kind}`, { onsubmit }, children);
 }
@@ -140,14 +140,19 @@ export function toast(message) {
   toastTimer = setTimeout(() => fill(element), 3000 + 40 * message.length);
 }
 
-/** A click handler that shows that it is working, and says so if it fails. */
-export const action = (work) => async (event) => {
-  const pressed = event.currentTarget;
+async function whileBusy(pressed, work) {
   if (pressed.ariaBusy) return;
   pressed.ariaBusy = "true";
-  await work().catch((error) => toast(error.message));
-  pressed.ariaBusy = null;
-};
+  try {
+    await work();
+  } finally {
+    pressed.ariaBusy = null;
+  }
+}
+
+/** A click handler that shows that it is working, and says so if it fails. */
+export const action = (work) => (event) =>
+  whileBusy(event.currentTarget, work).catch((error) => toast(error.message));
 
 export function save(blob, name) {
   const href = URL.createObjectURL(blob);

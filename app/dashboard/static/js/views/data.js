@@ -49,12 +49,13 @@ export function dataView(lifetime) {
     });
 
   function upload(path, body) {
-    detail.run(async ({ signal }) => {
+    const done = detail.run(async ({ signal }) => {
       const found = await send("POST", path, { body });
       if (found.dataset) list();
       return findings(found, signal);
     });
     detail.scrollIntoView({ block: "nearest" });
+    return done;
   }
 
   list(

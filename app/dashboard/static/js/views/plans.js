@@ -58,7 +58,7 @@ export function plansView(lifetime) {
       start: given(data, "start"),
       end: given(data, "end"),
     };
-    output.run(async (options) =>
+    return output.run(async (options) =>
       candidates.length
         ? recommended(await ask("recommendations", body, options))
         : placeholder("Tick at least one policy."),

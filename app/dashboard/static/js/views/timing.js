@@ -88,7 +88,7 @@ export function timingView(lifetime) {
       Math.max(world.first + world.stepDays - 1, edit.start ? dayOf(edit.start) - most : -Infinity),
     );
     const base = { ...question(), edits: [edit], start, end: data.get("until") };
-    output.run(async ({ signal, onJob }) => {
+    return output.run(async ({ signal, onJob }) => {
       const body = { base, sweep: { days: { start: -most, end: most, step } } };
       const job = await follow(await send("POST", "batches", { body, signal }), { signal, onJob });
       const rows = await get(`batches/${job.id}/results?format=json`, signal);

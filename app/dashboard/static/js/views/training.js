@@ -61,7 +61,7 @@ export async function trainingCard(wanted, lifetime, onTrained) {
 
   const watch = (start) =>
     output.run(async ({ signal, onJob }) => {
-      const plot = chart("Losses", 14);
+      const plot = chart("Losses so far", 14);
       let drawn = 0;
       const show = (job) => {
         onJob(job);
@@ -94,7 +94,7 @@ export async function trainingCard(wanted, lifetime, onTrained) {
       ),
       outcomes: chosen.length ? chosen : undefined,
     };
-    watch(() => send("POST", "trainings", { body }));
+    return watch(() => send("POST", "trainings", { body }));
   }
 
   drawOutcomes();

@@ -1,0 +1,56 @@
+from io import BytesIO
+
+import polars as pl
+from playwright.sync_api import expect
+
+from tests.servers import lift_masks
+
+
+def downloaded(tab, label):
+    with tab.page.expect_download() as download:
+        tab.press(label)
+    return download.value.path().read_bytes()
+
+
+def test_a_copied_link_restores_the_scenario_on_its_model_version(tab):
+    tab.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    tab.open(lift_masks(), regions=["R09"]).press("Deaths").press("Copy link")
+    expect(tab.page.locator("#toast")).to_contain_text("demo@1")
+    link, seen = (
+        tab.page.evaluate("navigator.clipboard.readText()"),
+        (tab.sentence, tab.spans("masks")),
+    )
+    tab.page.goto("about:blank")
+    tab.page.goto(link)
+    assert (tab.answered().sentence, tab.spans("masks")) == seen
+    assert tab.scenario == lift_masks(model="demo@1", dataset="demo@1")
+
+
+def test_a_link_that_cannot_be_restored_says_why(tab):
+    tab.page.goto(f"{tab.url}/#ask?scenario=%7B%22model%22")
+    expect(tab.page.get_by_role("alert")).to_contain_text("cut short")
+    tab.open(lift_masks(model="demo@99"), "compare")
+    expect(tab.page.get_by_role("alert")).to_contain_text("99")
+    assert tab.refused(404) == 1
+
+
+def test_every_download_holds_the_answer(server, tab):
+    answer = server.ask(tab.open(lift_masks()).scenario)
+    files = {}
+    for label in "Table (CSV)", "Table (xlsx)", "Chart (PNG)", "Weekly quantiles (hubverse)":
+        tab.page.get_by_text("Download", exact=True).click()
+        files[label] = downloaded(tab, label)
+    assert files["Table (CSV)"] == server.client.get(f"/v1/scenarios/{answer['id']}/table").content
+    assert pl.read_excel(BytesIO(files["Table (xlsx)"])).height == 24 * 42 * 2
+    assert files["Chart (PNG)"].startswith(b"\x89PNG")
+    assert pl.read_csv(files["Weekly quantiles (hubverse)"])["output_type_id"].n_unique() == 23
+
+    tab.press("Deaths").press("Brief")
+    sentence = answer["summary"]["deaths"]["sentence"]
+    expect(tab.page.frame_locator("iframe").locator("h1")).to_have_text(sentence)
+    assert sentence in downloaded(tab, "Save as HTML").decode()
+
+
+def test_the_api_documentation_loads_from_this_server_alone(tab):
+    tab.page.goto(f"{tab.url}/docs")
+    expect(tab.page.get_by_text("/v1/scenarios/{id}/brief")).to_be_visible()

@@ -1,0 +1,68 @@
+"""Weekly data, cohorts, many regions, and names that look like markup."""
+
+from dataclasses import replace
+
+from playwright.sync_api import expect
+
+from model.data.export import write_folder
+from model.simulators import epidemic, tumour
+
+MARKUP = '<a href="/x"><img src=x onerror=alert(1)>'
+
+
+def store(server, name, folder, panel, regions=None, **options):
+    write_folder(panel, folder, regions)
+    server.upload(name, folder)
+    server.train(name, **options)
+    return {"model": name}
+
+
+def world(**spec):
+    return epidemic.simulate(epidemic.WorldSpec(seed=1, policies=3, **spec))
+
+
+def test_weekly_bars_move_by_whole_weeks_and_bars_stand_in_for_a_map(server, tab, tmp_path):
+    weekly = store(server, "weeks", tmp_path, world(regions=5, days=280, step="week").panel)
+    (edit,) = tab.open(weekly).scenario["edits"]
+    assert edit["days"] == -14
+    assert tab.page.locator(".map").count() == 0
+    assert tab.page.locator(".ranking li").count() == 5
+
+    region = server.ask(tab.scenario)["changes"][0]["regions"][0]
+    tab.open(weekly | {"edits": []}, regions=[region])
+    expect(tab.page.get_by_text("None yet")).to_be_visible()
+    tab.answered().bars(edit["policy"]).last.press("ArrowRight")
+    expect(tab.page.locator(".edits")).to_contain_text("7 days later")
+    (change,) = server.ask(tab.answered().scenario)["changes"]
+    assert (change["kind"], change["start"]) == ("off", change["end"])
+
+
+def test_a_cohort_is_asked_one_system_at_a_time(server, tab, tmp_path):
+    panel = tumour.simulate(tumour.CohortSpec(seed=1, patients=30, days=30)).panel
+    cohort = store(server, "patients", tmp_path, panel, outcomes=["volume"])
+    assert tab.open(cohort).scenario["system"] == "P00001"
+    assert tab.page.get_by_text("Per 100,000").count() == 0
+    tab.page.get_by_label("System").fill("p00007")
+    tab.page.keyboard.press("Enter")
+    expect(tab.page.get_by_label("System")).to_have_value("P00007")
+    answer = server.ask(tab.answered().scenario)
+    assert answer["system"] == "P00007"
+    assert tab.sentence == answer["summary"]["volume"]["sentence"]
+
+
+def test_many_regions_are_dots_and_their_names_stay_text(server, tab, tmp_path):
+    many = world(regions=130, days=90)
+    panel = replace(many.panel, policies=tuple(f"{MARKUP}{n}" for n in range(3)))
+    names = [f"{MARKUP}{name}" for name in panel.regions]
+    page = tab.open(store(server, "marked", tmp_path, panel, many.regions | {"name": names})).page
+    assert page.locator(".map circle").count() == 130
+    assert page.locator(".ranking .name").first.inner_text().startswith(MARKUP)
+    page.get_by_text("All 130 regions").click()
+    expect(page.get_by_text("50 more. Type to find them.")).to_be_visible()
+
+    brief = tab.press("Brief").page.frame_locator("iframe")
+    expect(brief.locator(".question")).to_contain_text(MARKUP)
+    assert brief.locator("a, img").count() == page.locator("main :is(a, img)").count() == 0
+    tab.press("Close").go("Models").traces("Effect of each policy")
+    expect(page.locator(".ytick").first).to_contain_text('<a href="/x">')
+    assert page.locator("main :is(a, img)").count() == 0
