@@ -1,12 +1,13 @@
 """Attributions and recommendations against the truth: `python -m benchmarks.decisions --help`."""
 
 import time
-from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 
 import numpy as np
 
+from benchmarks.effects import arguments
+from benchmarks.fitting import with_card
 from benchmarks.report import table
 from model.axes import Calendar, Values
 from model.data.panel import Panel
@@ -14,8 +15,7 @@ from model.decisions.attribution import attribute
 from model.decisions.recommendation import recommend
 from model.decisions.request import AttributionRequest, Candidate, RecommendationRequest
 from model.forecaster import Rollout
-from model.learning.options import Progress, TrainingOptions
-from model.learning.train import train
+from model.learning.options import Progress
 from model.scenarios.resolve import resolve
 from model.simulators.epidemic import World, WorldSpec, simulate
 from model.simulators.epidemic.outbreak import Outbreak
@@ -136,15 +136,13 @@ def _climb(
 
 
 def main() -> None:
-    parser = ArgumentParser()
-    parser.add_argument("--method", default="cagode")
-    parser.add_argument("--seed", type=int, default=1000, help="seeds under 100 were developed on")
-    parser.add_argument("--worlds", type=int, default=10)
-    given = parser.parse_args()
+    given = arguments(worlds=10, regions=50, days=300).parse_args()
     found = []
     for seed in range(given.seed, given.seed + given.worlds):
-        world = simulate(WorldSpec(seed=seed, interaction=True))
-        trained = train(world.panel, TrainingOptions(method=given.method))
+        world = simulate(
+            WorldSpec(seed=seed, regions=given.regions, days=given.days, interaction=True)
+        )
+        trained = with_card(world.panel, given.method, given.changes)
         found.append(
             attribution_scores(world, trained, 4)
             | attribution_scores(world, trained, 8)

@@ -1,14 +1,17 @@
 """Training for a benchmark."""
 
 from model.data.panel import Panel
+from model.evaluation.evaluate import placebo_checks
+from model.evaluation.grades import policy_cards
 from model.learning.options import TrainingOptions
 from model.learning.plan import spec_of
 from model.learning.run import Run
-from model.learning.train import train
+from model.learning.train import SHUFFLES, train
 from model.methods.base import Method
 from model.methods.cagode import Responsive
 from model.methods.registry import build
 from model.spec import DRAWS
+from model.trained import Trained
 
 
 def fitted(panel: Panel, method: str, changes: dict[str, float], **options: object) -> Method:
@@ -30,3 +33,13 @@ def responding(panel: Panel, draws: int = DRAWS, **options: object) -> Method:
     assert isinstance(method, Responsive)
     method.fit_response(panel, Run())
     return method
+
+
+def with_card(panel: Panel, method: str, changes: dict[str, float]) -> Trained:
+    """As `fitted`. With `changes`, only the policies on the card are the forecaster's own."""
+    if not changes:
+        return train(panel, TrainingOptions.model_validate({"method": method}))
+    forecaster = fitted(panel, method, changes)
+    policies = policy_cards(forecaster, panel, placebo_checks(forecaster, panel, SHUFFLES, Run()))
+    card = train(panel, TrainingOptions(effort="quick")).card
+    return Trained(forecaster, card.model_copy(update={"policies": policies}))

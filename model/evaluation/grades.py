@@ -88,7 +88,8 @@ def _separation(support: Support) -> tuple[Grade, str]:
     if grade == "good":
         text = f"{support.separability:.0%} of its switching was apart from other policies'."
         if 0 < len(support.within) <= 2:
-            text += f" It only came with {' and '.join(support.within)}, and is measured as an addition."
+            outer = " and ".join(support.within)
+            text += f" It only ever came with {outer}, so its effect is what it added to that."
         return grade, text
     company = " and ".join(support.entangled_with) or "other policies, or everywhere at once"
     if grade == "weak":
