@@ -27,8 +27,8 @@ class Spec(BaseModel):
     quick: bool
     seed: int
     draws: int = DRAWS
-    changes: dict[str, bool | int | float] = {}
-    """Departures from the method's configuration, for ablations."""
+    changes: dict[str, bool | int | float | str | tuple[int, ...] | None] = {}
+    """Values that replace the method's configuration: some in an ablation, all in a checkpoint."""
 
     def relative(self, calendar: Calendar) -> Calendar:
         if all(dose == 1 for dose in self.doses):

@@ -1,6 +1,7 @@
 """A trained model as a folder: its tensors with their spec, and its card."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
 
@@ -30,8 +31,11 @@ def save(trained: Trained, folder: Path) -> None:
     method = trained.forecaster
     assert isinstance(method, Method)
     folder.mkdir(parents=True, exist_ok=True)
-    spec = method.spec.model_dump_json()
-    weights = weights_of(method, format=FORMAT, spec=spec, checksum=_checksum(method.state_dict()))
+    # With its whole configuration, so that it stays the same model when defaults change.
+    spec = method.spec.model_copy(update={"changes": asdict(method.members[0].config)})
+    weights = weights_of(
+        method, format=FORMAT, spec=spec.model_dump_json(), checksum=_checksum(method.state_dict())
+    )
     (folder / WEIGHTS).write_bytes(weights)
     (folder / CARD).write_text(trained.card.model_dump_json(), "utf-8")
 

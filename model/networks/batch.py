@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import torch
 from jaxtyping import Bool, Float, Int
@@ -69,6 +70,8 @@ class Schedule:
 class Network(nn.Module, ABC):
     """All randomness comes from the generator that is passed in, which lives on the CPU."""
 
+    config: Any
+    """A dataclass of settings."""
     history: int
     horizon: int
     """Days that training predicts. `predict` must also go further."""

@@ -53,6 +53,8 @@ class Latent:
 
 
 class CagOde(Network):
+    config: Config
+
     def __init__(self, spec: Spec, config: Config, scale: Scale) -> None:
         super().__init__()
         self.config, self.scale = config, scale

@@ -1,8 +1,11 @@
+from functools import partial
+
 import pytest
 from numpy.testing import assert_array_equal
 
 from model.errors import CorruptFile
 from model.learning.checkpoint import CARD, WEIGHTS, load, save
+from model.networks import config
 
 
 def test_a_saved_model_gives_the_same_draws(trained, small_world, tmp_path):
@@ -29,3 +32,12 @@ def test_a_damaged_or_newer_model_is_refused(quick_model, tmp_path, name, damage
     (tmp_path / name).write_bytes(damage((tmp_path / name).read_bytes()))
     with pytest.raises(CorruptFile, match=message):
         load(tmp_path)
+
+
+def test_a_saved_model_keeps_its_configuration_when_defaults_change(
+    quick_model, tmp_path, monkeypatch
+):
+    trained = quick_model("cagode-paper")
+    save(trained, tmp_path)
+    monkeypatch.setattr(config, "Config", partial(config.Config, time_unit=1, latent=6))
+    assert load(tmp_path).forecaster.members[0].config == trained.forecaster.members[0].config
