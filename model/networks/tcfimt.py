@@ -7,7 +7,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from model.networks.batch import Batch, Network, Schedule, masked_mean
-from model.networks.layers import mlp, silenced
+from model.networks.layers import in_periods, mlp, silenced
 from model.networks.recent import Recent
 from model.networks.tcfimt_config import Config
 from model.networks.tcfimt_heads import OutcomeHeads
@@ -106,7 +106,7 @@ class Tcfimt(Network):
                 now, actions = paths[-1].mean(2), ahead.actions[:, period - 1 : period]
                 fed = torch.cat([now - encoded.log_size, change(before, now), actions], -1)
                 memory, before = self.decoder(self.inputs(fed)[:, 0], memory), now
-                moves = self.moves(memory[0]).unflatten(1, (-1, first.shape[-1]))
+                moves = self.moves(memory[0]).view(len(first), -1, first.shape[-1])
                 # A representation that drifts between pulses would blur the effect of timing.
                 moved = moved + actions @ moves if self.config.pulses else moves
                 representations.append(first + (0.3 * moved).tanh())
@@ -124,7 +124,7 @@ class Tcfimt(Network):
 
     def _beside(self, paths: LogPaths, values: Tensor, before: Tensor) -> tuple[Tensor, ...]:
         """Log means of each period, predicted and observed, and a weight that favours size."""
-        days = values[..., : paths.shape[-1]].unflatten(1, (-1, self.period))
+        days = in_periods(values[..., : paths.shape[-1]], self.period)
         seen = days >= 0
         count = seen.sum(2)
         guess, truth = (
@@ -192,7 +192,9 @@ class Tcfimt(Network):
         passing, lasting = self._variance(representations, following.features)
         # Equation 8, for the treatment that was flipped: the others' predictions did not change.
         media = self.medium(torch.cat([representations, following.actions], -1))
-        medium = media.unflatten(-1, (policies, -1)).take_along_dim(flipped[..., None, None], 2)
+        medium = media.view(*flipped.shape, policies, -1).take_along_dim(
+            flipped[..., None, None], 2
+        )
         contrasted = self.contrast(
             medium[:, :, 0], truth, guess, otherwise, self.config.temperature
         )

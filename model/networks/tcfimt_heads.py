@@ -45,9 +45,9 @@ class OutcomeHeads(nn.Module):
             nn.init.zeros_(parameter)
 
     def forward(self, representation: Float[Tensor, "*period width"], features: Features) -> Growth:
-        individual = self.individual(representation).unflatten(-1, self.shared.shape)
+        individual = torch.unflatten(self.individual(representation), -1, self.shared.shape)
         weights = (self.shared + SLOWER * self.variety * individual)[..., None, :, :]
-        own = weights[..., :-RANK, :].unflatten(-2, features.shape[-2:])
+        own = torch.unflatten(weights[..., :-RANK, :], -2, features.shape[-2:])
         factors = torch.einsum("...pf,pfr->...pr", features, self.factors)
         # The sum over pairs of different policies, at a cost that is linear in their number.
         pairs = (factors.sum(-2).square() - factors.square().sum(-2)) / 2

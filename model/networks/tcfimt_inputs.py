@@ -8,7 +8,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from model.networks.batch import Batch
-from model.networks.layers import Standardiser
+from model.networks.layers import Standardiser, in_periods
 from model.networks.recent import Recent, recent_of
 from model.networks.tcfimt_config import Config
 from model.spec import Spec
@@ -53,7 +53,6 @@ class Inputs(nn.Module):
     floor: Float[Tensor, " outcome"]
     """Added before logs are taken."""
     typical: Float[Tensor, " outcome"]
-    largest_dose: Float[Tensor, " policy"]
 
     def __init__(self, spec: Spec, config: Config) -> None:
         super().__init__()
@@ -66,14 +65,11 @@ class Inputs(nn.Module):
         self.scaled = Standardiser(self.width)
         self.register_buffer("floor", torch.ones(outcomes))
         self.register_buffer("typical", torch.ones(outcomes))
-        self.register_buffer("largest_dose", torch.ones(policies))
 
     def prepare(self, sample: Batch) -> None:
         positive = torch.where(sample.future > 0, sample.future, torch.nan).flatten(0, 1)
         self.typical = positive.nanmean(0).nan_to_num(1)
         self.floor = positive.nanquantile(0.001, 0).nan_to_num(1) / 2
-        largest = sample.dose.abs().amax((0, 1))
-        self.largest_dose = largest.where(largest > 0, 1)
         recent = self.recent(sample)
         actions = self.treatments(sample).actions[:, : self.config.periods_seen]
         self.scaled.fit(self.state(sample, recent, actions, torch.zeros_like(recent.log)))
@@ -87,15 +83,15 @@ class Inputs(nn.Module):
 
     def treatments(self, batch: Batch) -> Treatments:
         """For the periods seen and then those ahead."""
-        dose = batch.dose / self.largest_dose
+        dose = batch.dose
         if self.config.pulses:
             # Days before a record repeat its first day, as suits a policy in force but not a pulse.
             begun = batch.past.isfinite().any(-1).cumsum(1) > 0
             dose = dose * nn.functional.pad(begun, (0, batch.horizon), value=True)[..., None]
         dose = nn.functional.pad(dose, (0, 0, 0, -batch.horizon % self.period))
         return Treatments(
-            actions=dose[:, self.reach - 1 : -1].unflatten(1, (-1, self.period)).mean(2),
-            features=lagged_means(dose, self.config.lags).unflatten(1, (-1, self.period)),
+            actions=in_periods(dose[:, self.reach - 1 : -1], self.period).mean(2),
+            features=in_periods(lagged_means(dose, self.config.lags), self.period),
         )
 
     def state(
@@ -104,7 +100,7 @@ class Inputs(nn.Module):
         """Unscaled. Growth is given net of `usual`, what the treatments usually account for."""
         known = recent.seen * nn.functional.pad(recent.seen[:, :-1], (0, 0, 1, 0))
         growth = (change(recent.log.roll(1, 1), recent.log) - usual) * known
-        covariates = self.past(batch)[..., len(self.floor) :].unflatten(1, (-1, self.period))
+        covariates = in_periods(self.past(batch)[..., len(self.floor) :], self.period)
         parts = [
             recent.log - batch.size.log()[:, None, None],
             growth,
