@@ -40,7 +40,7 @@ function spread(points, axis, share) {
 
 function dots(points) {
   const [across, down] = ["x", "y"].map((axis) => spread(points, axis, 0));
-  const unit = Math.max(across.size, down.size) / (1.6 * Math.sqrt(points.length));
+  const unit = Math.max(across.size, down.size) / (1.15 * Math.sqrt(points.length));
   const place = ({ region, x, y }) => ({
     region,
     x: (x - across.low) / unit,

@@ -65,7 +65,7 @@ export function timeline(actions) {
     const marks = {
       "--window-start": scale.at(dayOf(answer.start) - world.stepDays + 1),
       "--window-end": scale.at(dayOf(answer.end) + 1),
-      "--as-of": scale.at(asOf + 1),
+      "--as-of": asOf > scale.to ? "200%" : scale.at(asOf + 1),
     };
     for (const [name, value] of Object.entries(marks)) element.style.setProperty(name, value);
     fill(axis, ticks(scale));

@@ -80,8 +80,12 @@ export const placeholder = (...children) => h("div.placeholder", null, children)
 
 export const loading = (text = "Loading…") => h("p.placeholder.busy", null, text);
 
+/** The server puts the names of fields in backticks. */
+const withCode = (message) =>
+  message.split("`").map((part, i) => (i % 2 ? h("code", null, part) : part));
+
 export const failure = (error, ...actions) =>
-  h("div.notice.error", { role: "alert" }, h("p", null, error.message), actions);
+  h("div.notice.error", { role: "alert" }, h("p", null, withCode(error.message)), actions);
 
 export const hint = (...children) => h("p.hint", null, children);
 
