@@ -72,6 +72,7 @@ def main() -> None:
             while server.job(job)["status"] in ("queued", "running"):
                 server.client.get(f"/v1/jobs/{job}", headers={"Prefer": "wait=60"})
             model = server.finish(job)["result"]["model"]
+        server.ask({"model": model})
         with chromium() as browser:
             tab = Tab(browser, server.url)
             header = ["Drag", "Median", "95th percentile", "Of which the request (median)"]

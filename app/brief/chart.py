@@ -45,7 +45,7 @@ def chart(dates: Sequence[date], bands: Mapping[str, Band], as_of: date) -> Char
         # A window of one date is drawn as a level line.
         return list(zip(xs, np.broadcast_to(heights(values), xs.shape), strict=True))
 
-    labelled = np.unique(np.linspace(0, len(dates) - 1, 4).round().astype(int))
+    labelled = np.unique(np.linspace(0, len(dates) - 1, 4).round().astype(int)).tolist()
     pattern = "%b" if (dates[-1] - dates[0]).days < 365 else "%b %y"
     known = sum(day <= as_of for day in dates)
     return Chart(
