@@ -93,6 +93,7 @@ export async function trainingCard(wanted, lifetime, onTrained) {
         ["dataset", "name", "method", "effort", "until"].map((name) => [name, given(data, name)]),
       ),
       outcomes: chosen.length ? chosen : undefined,
+      warm: data.has("warm"),
     };
     return watch(() => send("POST", "trainings", { body }));
   }
@@ -108,6 +109,7 @@ export async function trainingCard(wanted, lifetime, onTrained) {
     field("Effort", select("effort", EFFORTS)),
     dateField("Fit up to (optional)", "until"),
     outcomes,
+    checkbox("Start from the champion", { name: "warm" }),
     submit("Train"),
   );
   return card("Train", null, controls, output, losses);
