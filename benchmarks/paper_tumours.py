@@ -10,18 +10,19 @@ from jaxtyping import Float
 
 from benchmarks.predictors import Predict, after_fitting, last_value, spec_for
 from benchmarks.report import table
+from model.data.panel import Panel
 from model.data.spans import Spans
 from model.methods.registry import build
 from model.simulators.tumour import Cohort, CohortSpec, simulate
+from model.spec import Spec
 
 OBSERVED, STRIDE, GAMMA = 7, 3, 4
 FLIPPED = (0.25, 0.5, 0.75)
-SCALED = {"substeps": 1, "nodes": 120}
-"""One solver step a day rather than five, and the paper's batch of 8 patients of 15 regions."""
+SCALED = {"substeps": 1, "nodes": 120, "horizon": 14, "learning_rate": 0.01}
+"""Cut down to train in under a minute. A batch is the paper's: 8 patients of 15 regions."""
 
 VARIANTS: dict[str, tuple[str, dict[str, float]]] = {
     "cagode": ("cagode", {}),
-    "tcfimt": ("tcfimt", {}),
     "cagode-paper": ("cagode-paper", {}),
     "no interference balancing": ("cagode-paper", {"interference_weight": 0}),
     "no treatment balancing": ("cagode-paper", {"treatment_weight": 0}),
@@ -47,8 +48,27 @@ class Experiment:
 
 EXPERIMENTS = {
     "short": Experiment(15, 60, (14, 21, 28), tuple(VARIANTS)),
-    "long": Experiment(5, 120, (35, 49, 63), ("cagode", "tcfimt", "cagode-paper")),
+    "long": Experiment(5, 120, (35, 49, 63), ("cagode", "cagode-paper")),
 }
+
+
+class WholeWindows(Spec):
+    """Trains as the paper does, only on windows with all their observed days.
+
+    Earlier ones hold volumes so large that, on z-scores, they would drown the rest.
+    """
+
+    @property
+    def history_steps(self) -> int:
+        return OBSERVED
+
+
+def predictor(name: str, panel: Panel, seed: int, tuning: dict[str, float]) -> Predict:
+    method, changes = VARIANTS[name]
+    if method == "cagode":
+        return after_fitting(build(spec_for(panel, method, seed, changes)), panel)
+    spec = spec_for(panel, method, seed, SCALED | tuning | changes)
+    return after_fitting(build(WholeWindows(**dict(spec))), panel)
 
 
 def squared_errors(
@@ -88,16 +108,8 @@ def run(experiment: Experiment, given: Namespace) -> None:
         for seed in range(given.seed, given.seed + given.seeds):
             predict = last_value
             if name in VARIANTS:
-                method, changes = VARIANTS[name]
-                if method == "cagode-paper":
-                    changes = {
-                        **SCALED,
-                        "horizon": min(horizons[-1], 35),
-                        **given.changes,
-                        **changes,
-                    }
                 panel = experiment.cohort(seed, given.patients).panel
-                predict = after_fitting(build(spec_for(panel, method, seed, changes)), panel)
+                predict = predictor(name, panel, seed, given.changes)
             by_seed.append(squared_errors(predict, experiment.cohort(seed + 500, 60), horizons))
         results[name] = np.sqrt(np.mean(by_seed, axis=0))
 
