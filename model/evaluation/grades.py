@@ -78,7 +78,7 @@ def _precision(effect: Interval, placebo: Placebo, outcome: str) -> tuple[Grade,
     if max(-effect.lower, effect.upper) < NEGLIGIBLE:
         return "good", f"Its effect is small at most: {span}."
     # The interval also draws on the other policies; the placebo's estimate does not.
-    if effect.lower < 0 < effect.upper or abs(placebo.estimate) < 1.645:
+    if round(effect.lower, 2) <= 0 <= round(effect.upper, 2) or abs(placebo.estimate) < 1.645:
         return "weak", f"Its own record does not settle whether it helps or harms ({span})."
     return "good", f"Its direction is clear: {span}."
 
