@@ -145,6 +145,10 @@ class GrowthScale(Scale):
         growth = torch.einsum("nos,osk,kd->ndo", origin.signals, self.trend, shapes)
         interval = ((day - 1) // self.config.interval).clamp(max=decoded.shape[1] - 1)
         growth = growth + decoded[:, interval] * (0.1 / period)
+        fade = torch.exp(-(day[:, None] - trained).clamp(min=0) / FADE_DAYS)
+        if period == 1:
+            # Doses go on acting, so only the learned growth fades, and not the path as a whole.
+            growth = growth * fade
         pushing = origin.push.diff(dim=1, prepend=torch.zeros_like(origin.push[:, :1]))
         growth = growth + nn.functional.pad(pushing[..., None], (0, growth.shape[2] - 1))
         push = growth.cumsum(1)
@@ -160,12 +164,9 @@ class GrowthScale(Scale):
             lagged = convolution(response.parameters_of(outcome).kernel().float(), days) @ lead
             paths.append(push[..., outcome] + response.following(outcome).mean() * lagged.T)
         path = torch.stack(paths, -1)
-        if days > trained:
-            change = path[:, trained - 1 :].diff(dim=1)
-            faded = change * torch.exp(-day[: days - trained, None] / FADE_DAYS)
-            # Under doses that are given day after day, a fall does go on.
-            faded = faded if period > 1 else torch.minimum(faded, change)
-            path = torch.cat([path[:, :trained], path[:, trained - 1, None] + faded.cumsum(1)], 1)
+        if period > 1 and days > trained:
+            change = path[:, trained - 1 :].diff(dim=1) * fade[trained:]
+            path = torch.cat([path[:, :trained], path[:, trained - 1, None] + change.cumsum(1)], 1)
         return origin.anchor[:, None] + path.clamp(-40, 20)
 
     def outcomes(self, batch: Batch, decoded: Tensor) -> Tensor:
