@@ -71,7 +71,7 @@ def bridged(values: np.ndarray) -> np.ndarray:
         np.take_along_axis(values, np.clip(i, 0, len(day) - 1), 0) for i in (before, after)
     )
     line: np.ndarray = low + divide(day - before, after - before, 0) * (high - low)
-    return np.nan_to_num(line, copy=False)
+    return np.where(np.isnan(line), 0, line)
 
 
 def level_of(values: np.ndarray, period: int) -> np.ndarray:

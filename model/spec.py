@@ -33,7 +33,7 @@ class Spec(BaseModel):
     def relative(self, calendar: Calendar) -> Calendar:
         if all(dose == 1 for dose in self.doses):
             return calendar
-        return calendar / np.array(self.doses, np.float32)
+        return np.asarray(calendar / np.array(self.doses, np.float32))
 
     @property
     def period_days(self) -> int:

@@ -37,6 +37,8 @@ class Encoded:
 
 
 class Tcfimt(Network):
+    config: Config
+
     def __init__(self, spec: Spec, config: Config, name: str) -> None:
         """Training weighs each region by the series that batches know under `name`."""
         super().__init__()
