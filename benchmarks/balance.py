@@ -1,9 +1,11 @@
 """The paper's Figure 3: how well a policy can be read from the latent states."""
 
+from textwrap import shorten
+
 import numpy as np
 import torch
 from matplotlib.figure import Figure
-from scipy.stats import mannwhitneyu
+from scipy.stats import mannwhitneyu, rankdata
 
 from benchmarks.report import FIGURES
 from model.data.panel import Panel
@@ -50,13 +52,15 @@ def plot(panel: Panel, found: dict[str, tuple[np.ndarray, np.ndarray]]) -> None:
     figure = Figure(figsize=(3.7 * len(found), 6.5), layout="constrained")
     columns = figure.subplots(2, len(found), squeeze=False).T
     for column, (name, (states, treated)) in zip(columns, found.items(), strict=True):
-        rows = states.reshape(-1, states.shape[-1])
+        # Ranks, since a few very large regions would otherwise be all that shows.
+        rows = rankdata(states.reshape(-1, states.shape[-1]), axis=0)
         points = np.linalg.svd(rows - rows.mean(0), full_matrices=False).U[:, :2]
         for axes, policy in zip(column, most_varied(treated, 2), strict=True):
             on = treated[..., policy].ravel()
             for label, chosen in (("off", ~on), ("in force", on)):
                 axes.scatter(*points[chosen].T, s=5, alpha=0.5, linewidths=0, label=label)
-            axes.set_title(f"{name}\n{panel.policies[policy]}", fontsize=10)
+            words = shorten(panel.policies[policy].replace("_", " "), 44, placeholder=" ...")
+            axes.set_title(f"{name}\n{words}", fontsize=10)
             axes.set(xticks=[], yticks=[])
     columns[0, 0].legend(markerscale=3)
     figure.savefig(FIGURES / "latent-states.png", dpi=80)
