@@ -79,9 +79,13 @@ def _answers(server: Deployment, panel: Panel, seed: int) -> Rows:
         server.client.get(f"/v1/batches/{job}/results?format=csv").raise_for_status()
 
     yield "batch of 3,000 distinct 4-week scenarios", f"{3000 / timed(whole_batch):.0f} a second"
-    jobs = [server.submit("/v1/trainings", {"dataset": "us", "name": "other"}), batch(6000)]
-    for job in jobs:
+
+    def under_way(job: str) -> str:
         server.job_when(job, lambda found: found["progress"] > 0)
+        return job
+
+    training = under_way(server.submit("/v1/trainings", {"dataset": "us", "name": "other"}))
+    jobs = [training, under_way(batch(6000))]
     times = answer_times(server, four, 150)
     assert all(server.job(job)["status"] == "running" for job in jobs)
     yield "fresh answer beside a batch and a training", latencies(times, 95)

@@ -83,7 +83,10 @@ class Method(nn.Module, ABC):
     def log_ratio(
         self, context: Context, baseline: Calendar, edited: Calendar, first: int
     ) -> Float[Tensor, "outcome day region draw"]:
-        """Of scenario to baseline, from the `first` changed day to the calendars' end."""
+        """Of scenario to baseline, from the `first` changed day to the calendars' end.
+
+        The caller overwrites it.
+        """
 
     def fit(self, panel: Panel, run: Run, warm: bool) -> None:
         """Train from the present weights, for fewer steps when they are `warm`."""
@@ -170,7 +173,7 @@ class Method(nn.Module, ABC):
             ratio = self.log_ratio(context, held, calendar, first)[:, max(0, start - first) :]
             if first > start:
                 ratio = nn.functional.pad(ratio, (0, 0, 0, 0, first - start, 0))
-            scenario = ratio.exp().cpu().mul_(torch.from_numpy(baseline)).clamp_(-cap, cap)
+            scenario = ratio.exp_().cpu().mul_(torch.from_numpy(baseline)).clamp_(-cap, cap)
             yield Rollout(baseline, _finite(scenario.numpy()))
 
 

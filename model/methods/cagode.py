@@ -147,13 +147,13 @@ class Responsive(Method):
         lead = carry(pushes[0], level[LAGS:], *self._edges(context, first), response.feedback())
         ratios = [lead]
         if len(pushes) > 1:
-            extra = (level[LAGS:, :, None] * (lead.exp() - 1)).flatten(1)
+            extra = lead.exp().sub_(1).mul_(level[LAGS:, :, None]).flatten(1)
         for outcome, push in enumerate(pushes[1:], 1):
             lagged = convolution(response.parameters_of(outcome).kernel().float(), LAGS + days)[
                 LAGS:
             ]
             usual = (lagged @ level)[..., None] + 1e-3
             followed = (lagged[:, LAGS:] @ extra).view_as(lead).div_(usual).add_(1).clamp_(min=1e-6)
-            ratios.append(torch.addcmul(push, followed.log_(), response.following(outcome)))
+            ratios.append(push.addcmul_(followed.log_(), response.following(outcome)))
         ratio = torch.stack(ratios).clamp_(-MOST_LOG_RATIO, MOST_LOG_RATIO)
         return ratio if step_days == 1 else in_periods(ratio, step_days).mean(2)

@@ -64,6 +64,8 @@ class Worker:
         if pool == "rollout":
             # Rollouts scale by processes. Threads that wait on each other stall a busy machine.
             os.environ.setdefault("OMP_NUM_THREADS", "1")
+            # At thousands of regions, faulting in small pages takes half of an answer's time.
+            os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
         # By name, so that whatever imports this module stays free of torch.
         self._tasks: Mapping[Kind, Task] = import_module("workers.tasks.registry").TASKS
         if pool == "train":
