@@ -69,7 +69,7 @@ def test_an_unknown_encoding_is_refused():
         ("date,region,cases,Cases\n2021-01-01,A,1,2\n", "'cases' and 'Cases' both head"),
         ("date,regoin,cases\n2021-01-01,A,1\n", "no column 'region'. Did you mean 'regoin'"),
         ("date,region,cases\n2021-01-01,,1\n", "row 2, column 'region': it is empty"),
-        (gzip.compress(b"date,region,cases\n" * 99)[:-9], "damaged or cut short"),
+        (gzip.compress(b"date,region,cases\n" * 99, mtime=0)[:-9], "damaged or cut short"),
         (b"\xd0\xcf\x11\xe0", "xls workbook"),
     ],
 )
