@@ -1,12 +1,13 @@
 """An answer's table, and tables as files."""
 
+from collections.abc import Sequence
 from io import BytesIO
 from typing import Literal
 
 import numpy as np
 import polars as pl
 import polars.selectors as cs
-from xlsxwriter import Workbook
+from rustpy_xlsxwriter import write_worksheet
 
 from model.errors import TooLarge
 from model.scenarios.notes import observed
@@ -26,16 +27,19 @@ MEDIA_TYPES: dict[Format, str] = {
 _SHEET_ROWS = 2**20 - 1
 
 
-def table(resolved: Resolved, trajectories: Trajectories) -> pl.DataFrame:
+def table(
+    resolved: Resolved, trajectories: Trajectories, regions: Sequence[str] | None = None
+) -> pl.DataFrame:
     """A row per region, date and outcome. The numbers of a missing day are empty."""
     record = resolved.record
-    known = observed(resolved)
-    cells = trajectories.cells.copy()
+    chosen = record.regions.some(regions, "region")
+    known = observed(resolved)[..., chosen]
+    cells = trajectories.cells.take(chosen, axis=-1)
     cells[:, :, :, : known.shape[1]][:, :, np.isnan(known)] = np.nan
     columns = interval_columns(IN_CELLS)
     numbers = cells.transpose(0, 1, 4, 3, 2).reshape(len(columns), -1)
     keys = every_combination(
-        pl.Series("region", record.regions.names),
+        pl.Series("region", record.regions.of(chosen)),
         pl.Series("date", [record.date_of(step) for step in resolved.window.steps]),
         pl.Series("outcome", record.outcomes),
     )
@@ -75,13 +79,10 @@ def _write_workbook(frame: pl.DataFrame, file: BytesIO) -> None:
             "format",
             "xlsx",
         )
-    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
-    with Workbook(file, options) as workbook:
-        sheet = workbook.add_worksheet()
-        # Left to itself, the writer turns some text into formulas and links.
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-        sheet.freeze_panes(1, 0)
-        sheet.set_column(0, frame.width - 1, 15)
-        sheet.write_row(0, 0, frame.columns, workbook.add_format({"bold": True}))
-        for number, row in enumerate(frame.iter_rows(), start=1):
-            sheet.write_row(number, 0, row)
+    # Slow to import, and only this format needs it.
+    from pyarrow import RecordBatchReader
+
+    # The writer holds the GIL while it reads rows. A generator lets other threads in between.
+    rows = frame.to_arrow()
+    batches = RecordBatchReader.from_batches(rows.schema, (part for part in rows.to_batches(200)))
+    write_worksheet(batches, file, freeze_row=1, bold_headers=True, column_width=15)

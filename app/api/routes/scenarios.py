@@ -5,7 +5,7 @@ from io import BytesIO
 from typing import Annotated
 
 import polars as pl
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.api import openapi
@@ -87,12 +87,18 @@ def read_answer(home: TheHome, id: str) -> Response:
     responses=TABLE | openapi.ACCEPTED,
     openapi_extra=openapi.WAITS,
 )
-async def read_table(request: Request, home: TheHome, id: str, format: Format = "csv") -> Response:
-    """A row per region, date and outcome."""
+async def read_table(
+    request: Request,
+    home: TheHome,
+    id: str,
+    region: Annotated[list[str], Query(default_factory=list, description="Default: all.")],
+    format: Format = "csv",
+) -> Response:
+    """A row per region, date and outcome. Repeat `region` to choose several."""
     inquiry, key = await run_in_threadpool(inquiry_behind, home, id)
 
     def reply(content: bytes) -> Response:
-        frame = table(inquiry.resolved, Trajectories.from_bytes(content))
+        frame = table(inquiry.resolved, Trajectories.from_bytes(content), region or None)
         return table_response(frame, format, f"scenario-{id}")
 
     return await _download(request, inquiry, id, key, "scenario", reply)

@@ -78,6 +78,14 @@ def test_every_format_holds_the_same_table(server, format):
     assert_frame_equal(got[NUMBERS], expected[NUMBERS], check_dtypes=False)
 
 
+def test_a_table_can_be_cut_to_some_regions(server):
+    answer = server.ask(lift_masks())
+    expected = table(server, answer).filter(pl.col("region").is_in(["R02", "R09"]))
+    assert_frame_equal(table(server, answer, "parquet&region=r09&region=R02"), expected)
+    problem = ok(server.client.get(f"/v1/scenarios/{answer['id']}/table?region=R9"), 422)
+    assert (problem["field"], "Did you mean" in problem["detail"]) == ("region", True)
+
+
 def test_damaged_trajectories_are_computed_again(server):
     folder = server.settings.home / "trajectories"
     before = set(folder.iterdir())

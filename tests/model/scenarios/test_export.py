@@ -59,6 +59,15 @@ def test_names_stay_text_in_a_spreadsheet():
     assert tuple(pl.read_excel(workbook)["region"].unique(maintain_order=True)) == names
 
 
+def test_a_sheet_holds_every_row_of_a_long_table_and_the_header_of_an_empty_one():
+    frame = pl.DataFrame({"n": np.arange(1001), "text": ["_x0041_ <&"] * 1001})
+    assert_frame_equal(pl.read_excel(encode(frame, "xlsx")), frame)
+    assert pl.read_excel(encode(frame.clear(), "xlsx"), raise_if_empty=False).columns == [
+        "n",
+        "text",
+    ]
+
+
 def test_a_table_too_long_for_a_sheet_is_refused():
     with pytest.raises(TooLarge, match="parquet"):
         encode(pl.DataFrame({"n": np.zeros(2**20)}), "xlsx")
