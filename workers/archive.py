@@ -14,7 +14,7 @@ from model.data import store
 from model.errors import CorruptFile, InvalidInput, TooLarge
 from model.learning.card import Card
 from workers.catalog.tables import datasets
-from workers.catalog.versions import Name, newest_version, ref_of
+from workers.catalog.versions import Name, newest_version, ref_of, stored_name
 from workers.datasets import Findings, find_dataset, insert_dataset
 from workers.files import digest_of
 from workers.home import Home
@@ -101,7 +101,8 @@ def _unpack(home: Home, source: IO[bytes], folders: dict[str, Path]) -> Manifest
 
 def _adopt(home: Home, db: Connection, name: str, draft: Path, findings: Findings) -> str:
     """Reuse the same data if it is here. Other data must not become a name's newest version."""
-    aside = f"{name[:55]}-{findings.digest[:8]}"
+    name = stored_name(db, datasets, name)
+    aside = stored_name(db, datasets, f"{name[:55]}-{findings.digest[:8]}")
     same = datasets.select().where(
         datasets.c.name.in_([name, aside]), datasets.c.digest == findings.digest
     )

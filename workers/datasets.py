@@ -17,7 +17,7 @@ from model.data.options import ReadOptions
 from model.data.read import append
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import datasets
-from workers.catalog.versions import find_version, newest_version, ref_of
+from workers.catalog.versions import find_version, newest_version, ref_of, stored_name
 from workers.home import Home
 
 
@@ -101,7 +101,7 @@ def append_rows(
             findings = write_dataset(dataset, draft)
             with home.catalog.change() as db:
                 # Otherwise another upload came first, and its rows would be lost.
-                if newest_version(db, datasets, name) == previous.version:
+                if newest_version(db, datasets, previous.name) == previous.version:
                     return describe_dataset(insert_dataset(home, db, name, draft, findings))
 
 
@@ -114,6 +114,7 @@ def write_dataset(dataset: Dataset, folder: Path) -> Findings:
 def insert_dataset(
     home: Home, db: Connection, name: str, draft: Path, findings: Findings
 ) -> AnyRow:
+    name = stored_name(db, datasets, name)
     insert = datasets.insert().values(
         name=name,
         version=newest_version(db, datasets, name) + 1,

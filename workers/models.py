@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 from model.learning.card import Card
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import champions, models
-from workers.catalog.versions import find_version, newest_version, ref_of
+from workers.catalog.versions import find_version, newest_version, ref_of, stored_name
 from workers.errors import NotFound
 from workers.files import digest_of
 from workers.home import Home
@@ -43,7 +43,8 @@ def get_model(home: Home, ref: str) -> ModelVersion:
 def list_models(home: Home, name: str | None = None) -> list[ModelVersion]:
     query = models.select().order_by(models.c.name, models.c.version)
     if name:
-        query = query.where(models.c.name == name)
+        with home.catalog.connect_to_read() as db:
+            query = query.where(models.c.name == stored_name(db, models, name))
     return _describe(home, home.catalog.rows(query))
 
 
@@ -51,8 +52,7 @@ def promote(home: Home, name: str, version: int) -> ModelVersion:
     ref = f"{name}@{version}"
     with home.catalog.change() as db:
         # Looked up while the lock is held, so that it cannot be pruned in between.
-        find_model(home, ref)
-        set_champion(home, db, name, version)
+        set_champion(home, db, find_model(home, ref).name, version)
     return get_model(home, ref)
 
 
@@ -69,6 +69,7 @@ def insert_model(
     home: Home, db: Connection, name: str, draft: Path, card: Card, dataset: str
 ) -> int:
     """Store a checkpoint as the next version. The first version becomes the champion."""
+    name = stored_name(db, models, name)
     version = newest_version(db, models, name) + 1
     digest = digest_of(draft)
     db.execute(

@@ -33,6 +33,13 @@ def ref_of(row: AnyRow) -> str:
     return f"{row.name}@{row.version}"
 
 
+def stored_name(db: Connection, table: Table, typed: str) -> str:
+    """A name keeps its first spelling, whatever the letter case in which it is typed later."""
+    alike = select(table.c.name).where(func.lower(table.c.name) == typed.lower())
+    # A catalog may hold two names that differ in case alone, and each must stay within reach.
+    return db.scalar(alike.order_by(table.c.name != typed, table.c.created).limit(1)) or typed
+
+
 def newest_version(db: Connection, table: Table, name: str) -> int:
     """Zero when there is none. Pruning spares the newest, so no number is used twice."""
     return db.execute(select(func.max(table.c.version)).where(table.c.name == name)).scalar() or 0
@@ -43,6 +50,8 @@ def find_version(catalog: Catalog, table: Table, ref: str) -> AnyRow:
     kind = table.name.removesuffix("s")
     name = ref.partition("@")[0]
     if parts := _REF.fullmatch(ref):
+        with catalog.connect_to_read() as db:
+            name = stored_name(db, table, name)
         query = table.select().where(table.c.name == name)
         if parts[2]:
             query = query.where(table.c.version == int(parts[2]))

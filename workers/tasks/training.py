@@ -8,7 +8,7 @@ from model.learning import checkpoint
 from model.learning.card import Comparison
 from model.learning.train import train
 from workers.catalog.tables import models
-from workers.catalog.versions import newest_version, ref_of
+from workers.catalog.versions import newest_version, ref_of, stored_name
 from workers.datasets import load_dataset
 from workers.jobs.worker import Work
 from workers.models import champion_version, find_champion, insert_model, set_champion
@@ -40,6 +40,7 @@ def train_model(work: Work) -> None:
     with home.files.draft() as draft:
         checkpoint.save(trained, draft)
         with home.catalog.change() as db:
+            name = stored_name(db, models, name)
             version, reigning = newest_version(db, models, name) + 1, champion_version(db, name)
             compared = rival.version if rival else None
             promoted, reason = _verdict(trained.card.comparison, compared, reigning)

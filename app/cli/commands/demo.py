@@ -109,7 +109,7 @@ def _ask(api: Api, question: str, scenario: Json) -> Json:
 
 
 def _versions(api: Api, name: str) -> list[Json]:
-    return [version for version in api.get("/v1/datasets") if version["name"] == name]
+    return [version for version in api.get("/v1/datasets") if version["name"].lower() == name]
 
 
 def _simulated_dataset(api: Api, world: World) -> Json:

@@ -12,7 +12,7 @@ from workers.models import promote
 def retrained(server):
     """The model `twice`: fitted to June, then warm to August."""
     first = server.train("demo", name="twice", until="2021-06-30")
-    job = server.submit("/v1/trainings", {"dataset": "demo", "name": "twice", "warm": True})
+    job = server.submit("/v1/trainings", {"dataset": "Demo", "name": "Twice", "warm": True})
     return first, server.finish(job)
 
 
@@ -48,6 +48,13 @@ def test_a_promotion_by_any_process_holds_for_the_very_next_request(server, retr
         assert [server.ask(scenario)["model"] for _ in range(2)] == [f"twice@{version}"] * 2
     assert server.ask(scenario)["summary"] != new["summary"]
     assert ok(server.client.get(f"/v1/scenarios/{new['id']}"))["model"] == "twice@2"
+
+
+def test_letter_case_does_not_matter_in_a_models_name(server, retrained):
+    assert server.ask(lift_masks(model="DEMO", dataset="Demo@1")) == server.ask(lift_masks())
+    promoted = ok(server.client.put("/v1/models/TWICE/champion", json={"version": 2}))
+    assert (promoted["model"], promoted["champion"]) == ("twice@2", True)
+    assert ok(server.client.get("/v1/models?name=Twice"))[1] == promoted
 
 
 def test_only_a_stored_version_can_be_promoted(server):
