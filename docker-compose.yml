@@ -83,7 +83,7 @@ services:
   redis:
     image: redis:7.4-alpine
     restart: unless-stopped
-    # Nothing in Redis needs saving. Only cached answers expire, so only they are evicted.
+    # Nothing in Redis needs saving. Only cached trajectories expire, so only they are evicted.
     command: [redis-server, --save, "", --maxmemory, 512mb, --maxmemory-policy, volatile-lru]
     networks: [backend]
     healthcheck:

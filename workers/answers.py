@@ -1,12 +1,11 @@
-"""Stored answers, and the orders that produce answers to every kind of question."""
+"""Scenarios on their way to an answer, and the answers that are stored."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from model.decisions import attribution, recommendation
-from model.decisions.request import AttributionRequest, RecommendationRequest
 from model.learning.card import Card
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import Resolved, resolve
@@ -35,12 +34,12 @@ class Inquiry:
         pinned = pin.apply(scenario)
         return cls(pin, pinned, resolve(pinned, pin.panel(home), card))
 
-    @property
+    @cached_property
     def trajectory_key(self) -> str:
         """Shared by all edits that come to the same calendar."""
         return self.pin.key(self.resolved.digest)
 
-    @property
+    @cached_property
     def answer_id(self) -> str:
         """An answer also describes its own edits, so these count too."""
         return self.pin.key(self.resolved.digest, self.scenario.model_dump_json())
@@ -82,20 +81,6 @@ def insert_answer(home: Home, db: Connection, inquiry: Inquiry, body: bytes) -> 
         "body": body,
     }
     db.execute(home.catalog.upsert(answers).on_conflict_do_nothing(), values)
-
-
-def order_decision(home: Home, question: AttributionRequest | RecommendationRequest) -> Order:
-    pin, card = pin_versions(home, question.model, question.dataset)
-    pinned = pin.apply(question)
-    kind: Kind
-    if isinstance(pinned, AttributionRequest):
-        kind = "attribution"
-        attribution.check(pinned, pin.panel(home), card)
-    else:
-        kind = "recommendation"
-        recommendation.check(pinned, pin.panel(home), card)
-    shared_as = pin.key(kind, pinned.model_dump_json())
-    return Order(kind, pin.model, pin.request(pinned), pin.folders, shared_as)
 
 
 def _find(home: Home, query: Any, answer_id: str) -> AnyRow:

@@ -20,8 +20,9 @@ class Settings(BaseSettings):
         (), description="Other sites whose pages may call the API, separated by commas."
     )
     rollout_processes: int = Field(
-        min(4, os.cpu_count() or 1), ge=1, description="The most that the embedded mode starts."
+        min(4, os.cpu_count() or 1), ge=1, description="Of the embedded mode."
     )
+    warm_models: int = Field(4, ge=0, le=4, description="The newest champions that are kept warm.")
     lease_seconds: float = Field(10, gt=0, description="A worker silent for longer loses its job.")
     sweep_seconds: float = Field(2, gt=0, description="How often lost work is looked for.")
     max_crashes: int = Field(3, ge=1, description="A job fails when it has lost so many workers.")
@@ -46,4 +47,4 @@ class Settings(BaseSettings):
     def environment(self) -> dict[str, str]:
         """The variables that give another process these same settings."""
         values = self.model_dump() | {"cors_origins": ",".join(self.cors_origins)}
-        return {f"WHATIF_{name.upper()}": str(value or "") for name, value in values.items()}
+        return {f"WHATIF_{n.upper()}": "" if v is None else str(v) for n, v in values.items()}

@@ -3,24 +3,20 @@
 import threading
 import zlib
 from contextlib import suppress
-from typing import cast
+from typing import Protocol
 
 from cachetools import LRUCache
-from redis import RedisError
 
-from workers.brokers.redis import connect
 from workers.home import Home
-from workers.settings import MEGABYTE
+from workers.settings import MEGABYTE, Settings
 
-CACHE_SECONDS = 3600
 MAX_CACHED_BYTES = 16 * MEGABYTE
 
 
 class TrajectoryStore:
     def __init__(self, home: Home) -> None:
         self._files = home.files
-        url = home.settings.redis_url
-        self._cache = _RedisCache(url) if url else _LocalCache(home.settings.cache_mb * MEGABYTE)
+        self._cache = _open_cache(home.settings)
 
     def get(self, key: str) -> bytes | None:
         """None when they are missing or damaged, and so must be computed again."""
@@ -47,6 +43,21 @@ def _unseal(sealed: bytes | None) -> bytes | None:
     return None
 
 
+class _Cache(Protocol):
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, content: bytes) -> None: ...
+
+
+def _open_cache(settings: Settings) -> _Cache:
+    if not settings.redis_url:
+        return _LocalCache(settings.cache_mb * MEGABYTE)
+    # Redis and Celery are slow to import, and the embedded mode needs neither.
+    from workers.brokers.redis import RedisCache
+
+    return RedisCache(settings.redis_url)
+
+
 class _LocalCache:
     def __init__(self, size: int) -> None:
         self._items: LRUCache[str, bytes] = LRUCache(size, getsizeof=len)
@@ -60,19 +71,3 @@ class _LocalCache:
         if len(content) <= self._items.maxsize:
             with self._lock:
                 self._items[key] = content
-
-
-class _RedisCache:
-    """Every key expires, so that `volatile-lru` can evict trajectories and never a message."""
-
-    def __init__(self, url: str) -> None:
-        self._redis = connect(url)
-
-    def get(self, key: str) -> bytes | None:
-        with suppress(RedisError):
-            return cast(bytes | None, self._redis.get(f"whatif:trajectories:{key}"))
-        return None
-
-    def put(self, key: str, content: bytes) -> None:
-        with suppress(RedisError):
-            self._redis.set(f"whatif:trajectories:{key}", content, ex=CACHE_SECONDS)

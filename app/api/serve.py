@@ -1,5 +1,6 @@
 """The API as a server."""
 
+import gc
 import socket
 from collections.abc import Callable
 from contextlib import closing
@@ -63,6 +64,8 @@ class _Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         if self.started:
+            # A full collection would walk every module, and stall requests meanwhile.
+            gc.freeze()
             log.info("serving", address=self._address)
             if self._on_ready:
                 self._on_ready(self._address)

@@ -4,23 +4,24 @@ import asyncio
 import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from functools import lru_cache, partial
 from typing import Annotated
 
 from cachetools import LRUCache
 from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
-from model.learning.card import Card
+from workers.background import repeat
 from workers.brokers.broker import Broker
 from workers.brokers.embedded import EmbeddedBroker
-from workers.brokers.redis import RedisBroker
 from workers.catalog.revision import RevisionReader
 from workers.home import Home
-from workers.jobs.sweeper import keep_sweeping
+from workers.jobs.sweeper import sweep
 from workers.keys import read_keyring
-from workers.pins import Pin, pin_versions
+from workers.pins import pin_versions
 from workers.settings import MEGABYTE, Settings
 from workers.trajectories import TrajectoryStore
+from workers.warming import PAUSE_SECONDS, Warmer
 
 Reply = tuple[bytes, bytes]
 """A request's body, and the answer to it."""
@@ -35,13 +36,7 @@ class Snapshot:
         self.replies: LRUCache[bytes, Reply] = LRUCache(
             home.settings.cache_mb * MEGABYTE, getsizeof=lambda reply: sum(map(len, reply))
         )
-        self._home = home
-        self._pins: dict[tuple[str, str | None], tuple[Pin, Card]] = {}
-
-    def pin(self, model: str, dataset: str | None) -> tuple[Pin, Card]:
-        if (model, dataset) not in self._pins:
-            self._pins[model, dataset] = pin_versions(self._home, model, dataset)
-        return self._pins[model, dataset]
+        self.pin = lru_cache(256)(partial(pin_versions, home))
 
     def remember(self, request: bytes, answer: bytes) -> None:
         if len(request) + len(answer) <= self.replies.maxsize:
@@ -50,7 +45,6 @@ class Snapshot:
 
 class Service:
     def __init__(self, home: Home, local: bool) -> None:
-        settings = home.settings
         self.home = home
         self.local = local
         self.draining = False
@@ -61,11 +55,7 @@ class Service:
         self._watchers: dict[str, list[asyncio.Event]] = {}
         self._snapshot = Snapshot(home, -1)
         self._refreshing = asyncio.Lock()
-        self.broker: Broker = (
-            RedisBroker(settings.redis_url, self._wake)
-            if settings.redis_url
-            else EmbeddedBroker(settings, self._wake, serving=not local)
-        )
+        self.broker = self._open_broker(home.settings)
 
     async def snapshot(self) -> Snapshot:
         """It reflects every change that any process committed before this call."""
@@ -89,6 +79,14 @@ class Service:
             if not watchers:
                 del self._watchers[job_id]
 
+    def _open_broker(self, settings: Settings) -> Broker:
+        if not settings.redis_url:
+            return EmbeddedBroker(settings, self._wake, serving=not self.local)
+        # Redis and Celery are slow to import, and the embedded mode needs neither.
+        from workers.brokers.redis import RedisBroker
+
+        return RedisBroker(settings.redis_url, self._wake)
+
     def _wake(self, job_id: str) -> None:
         for event in list(self._watchers.get(job_id, ())):
             self._loop.call_soon_threadsafe(event.set)
@@ -98,14 +96,16 @@ class Service:
 async def running_service(settings: Settings, local: bool) -> AsyncIterator[Service]:
     home = Home(settings)
     service, stop = Service(home, local), threading.Event()
-    sweeper = threading.Thread(target=keep_sweeping, args=[home, service.broker, stop], daemon=True)
-    sweeper.start()
+    chores = [repeat("sweep", lambda: sweep(home, service.broker), settings.sweep_seconds, stop)]
+    if not local:
+        chores.append(repeat("warming", Warmer(home).catch_up, PAUSE_SECONDS, stop))
     try:
         yield service
     finally:
         stop.set()
         service.broker.close()
-        sweeper.join(2)
+        for chore in chores:
+            chore.join(2)
         service.revisions.close()
         home.close()
 

@@ -44,7 +44,7 @@ def call(arguments: list[str]) -> int:
     except typer.TyperException as error:
         from app.cli.terminal import tell
 
-        tell(f"Error: {error.format_message().replace('Value error, ', '')}")
+        tell(f"Error: {error.format_message()}")
         return error.exit_code
     except KeyboardInterrupt:
         return 130

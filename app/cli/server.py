@@ -2,13 +2,18 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING
 
 import httpx
 from pydantic import BaseModel, Field
 
 from app.cli.api import Api
 from model.errors import InvalidInput
+from workers.imports import importing
+
+if TYPE_CHECKING:
+    from workers.jobs.records import Pool
 
 _TIMEOUT = httpx.Timeout(600, connect=10)
 _NO_PROXY = dict.fromkeys(["all://localhost", "all://127.0.0.1", "all://[::1]"])
@@ -21,23 +26,30 @@ class Server(BaseModel):
     key: str | None = Field(default=None, description="Its API key. Default: WHATIF_API_KEY.")
 
     @contextmanager
-    def connect(self) -> Iterator[Api]:
+    def connect(self, worker: "Pool | None" = None) -> Iterator[Api]:
+        """`worker` is the kind that the command is likely to need."""
         if self.url == "":
             raise InvalidInput("`url` is empty. Leave it out to use the local home.")
         url = self.url or os.environ.get("WHATIF_URL")
         if self.key and not url:
             raise InvalidInput("A key is for a server. Give `url` too.")
         key = self.key or os.environ.get("WHATIF_API_KEY", "")
-        with _remote(url.strip(), key.strip()) if url else local() as client:
+        with _remote(url.strip(), key.strip()) if url else local(worker) as client:
             yield Api(client)
 
 
-def local() -> AbstractContextManager[httpx.Client]:
-    # The service takes a second to import, which calls to a server need not pay.
-    from app.api.local import local_client
+@contextmanager
+def local(worker: "Pool | None" = None) -> Iterator[httpx.Client]:
+    """The service takes a second to import. Calls to a server are spared it; a worker uses it."""
     from app.cli.home import settings
+    from workers.brokers.launch import head_start
 
-    return local_client(settings(quiet=True))
+    quiet = settings(quiet=True)
+    with head_start(quiet, worker) if worker and not quiet.redis_url else nullcontext():
+        with importing():
+            from app.api.local import local_client
+        with local_client(quiet) as client:
+            yield client
 
 
 def _remote(url: str, key: str) -> httpx.Client:

@@ -12,7 +12,7 @@ from model.data.read import read_folder
 from model.errors import WhatifError
 from workers.catalog import database
 from workers.catalog.revision import RevisionReader
-from workers.catalog.tables import keys, metadata, revision
+from workers.catalog.tables import datasets, keys, metadata, revision
 from workers.datasets import add_dataset, find_dataset
 from workers.errors import Conflict, NotFound
 from workers.home import Home
@@ -56,6 +56,18 @@ def test_versions_added_at_once_get_a_number_each(home, demo_files):
     assert (find_dataset(home, "demo").version, find_dataset(home, "demo@2").version) == (3, 2)
 
 
+def test_a_name_is_one_name_in_any_letter_case(home, demo_files):
+    dataset = read_folder(demo_files)
+    added = [add_dataset(home, name, dataset).dataset for name in ("Towns", "tOWNS")]
+    assert added == ["Towns@1", "Towns@2"]
+    assert [find_dataset(home, ref).version for ref in ("towns", "TOWNS@1")] == [2, 1]
+    with pytest.raises(NotFound, match="latest versions are Towns@1, Towns@2"):
+        find_dataset(home, "towns@3")
+    with home.catalog.change() as db:
+        db.execute(datasets.update().where(datasets.c.version == 2).values(name="towns"))
+    assert [find_dataset(home, name).name for name in ("Towns", "towns")] == ["Towns", "towns"]
+
+
 @pytest.mark.parametrize("ref", ["", "a\0b", "demo@", "demo@99999999999", "../demo"])
 def test_any_text_is_safe_to_look_up(home, ref):
     with pytest.raises(NotFound):
@@ -89,7 +101,8 @@ def test_a_key_is_stored_only_as_a_hash_and_works_until_it_is_revoked(home):
 
 
 def test_settings_pass_to_another_process_unchanged(monkeypatch, tmp_path):
-    settings = Settings(home=tmp_path, cors_origins="https://a.example/, https://b.example")
+    origins = "https://a.example/, https://b.example"
+    settings = Settings(home=tmp_path, cors_origins=origins, warm_models=0)
     for name, value in settings.environment().items():
         monkeypatch.setenv(name, value)
     assert Settings() == settings

@@ -1,10 +1,11 @@
 """The embedded mode's workers, and faults of the disk and of the server itself."""
 
 import errno
+import os
 import resource
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import psutil
@@ -95,10 +96,13 @@ def test_a_job_waits_out_a_full_disk(own):
 
 def test_a_damaged_checkpoint_fails_with_a_reason_and_spoils_nothing_else(own):
     exported = own.client.get("/v1/models/demo/export").content
+    # Or it could warm the new champion while that is still whole.
+    pause(own, worker := children(own, "rollout")[0])
     ok(own.client.post("/v1/models", data={"name": "damaged"}, files={"file": exported}), 201)
     folder = own.home.files.models / find_model(own.home, "damaged").folder
     whole = (folder / "weights.safetensors").read_bytes()
     (folder / "weights.safetensors").write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]))
+    worker.resume()
     problem = ok(own.post("/v1/scenarios", lift_masks(model="damaged")), 500)
     assert (problem["code"], "damaged@1" in problem["detail"]) == ("corrupt_file", True)
     assert own.ask(lift_masks("2021-05-11"))["summary"]
@@ -120,16 +124,29 @@ def test_a_rollout_that_is_not_finite_fails_with_a_reason_and_is_never_stored(ow
     assert not own.home.catalog.rows(answers.select().where(answers.c.model == "diverging@1"))
 
 
-def test_a_batch_steps_over_a_scenario_that_has_killed_its_workers(own):
-    (worker,) = children(own, "rollout")
-    pause(own, worker)
-    batch = own.submit("/v1/batches", {"scenarios": [lift_masks()] * 3})
-    with own.home.catalog.write() as db:
-        db.execute(jobs.update().where(jobs.c.parent == batch).values(crashes=2))
-    worker.resume()
+def test_a_batch_steps_over_a_scenario_that_kills_its_workers(own):
+    exported = own.client.get("/v1/models/demo/export").content
+    trap = ok(own.client.post("/v1/models", files={"file": exported}), 201)["model"]
+    # A worker that loads this version waits at a pipe, and is killed there.
+    pipe = own.home.files.models / find_model(own.home, trap).folder / "pipe"
+    os.mkfifo(pipe)
+
+    def opened_by_a_worker():
+        with suppress(OSError):
+            return os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
+
+    scenarios = [lift_masks(), lift_masks(model=trap), lift_masks()]
+    batch = own.submit("/v1/batches", {"scenarios": scenarios})
+    for _ in range(own.settings.max_crashes):
+        end = until(opened_by_a_worker)
+        (worker,) = children(own, "rollout")
+        worker.kill()
+        until(lambda worker=worker: not worker.is_running())
+        os.close(end)
     assert own.finish(batch)["result"] == {"scenarios": 3, "failed": 1}
     rows = ok(own.client.get(f"/v1/batches/{batch}/results?format=json"))
-    assert "died each time" in rows[0]["error"]
+    (failed,) = (row for row in rows if row["error"])
+    assert (failed["index"], "died each time" in failed["error"]) == (1, True)
 
 
 def test_a_job_that_stops_every_worker_fails_after_a_few_and_says_why(own):

@@ -1,6 +1,7 @@
 """Real Celery workers, Redis and PostgreSQL, and the ways in which each can go away."""
 
 import itertools
+import json
 import signal
 import time
 from datetime import date, timedelta
@@ -8,6 +9,7 @@ from io import BytesIO
 
 import polars as pl
 import pytest
+from safetensors.numpy import load, save
 
 from tests.processes import until
 from tests.servers import Deployment, lift_masks, ok
@@ -81,6 +83,12 @@ def cluster(tmp_path_factory, demo_home, redis_server, postgres):
             worker.wait_for("worker ready")
         yield cluster
         cluster.home.close()
+
+
+def test_each_worker_warms_a_new_champion_unasked(cluster):
+    for worker in cluster.workers:
+        worker.wait_for('"model": "demo@1", "event": "model is warm"')
+    assert ok(cluster.client.get("/v1/jobs")) == []
 
 
 def test_two_workers_share_a_batch(cluster):
@@ -196,17 +204,22 @@ def test_killing_the_api_loses_no_job(cluster):
     cluster.start_api().assert_each_scenario_once(batch, 72)
 
 
-def test_the_job_of_a_killed_trainer_is_taken_over_and_stores_one_version(cluster):
+def test_the_job_of_a_killed_trainer_goes_on_from_its_checkpoints_and_stores_one_version(cluster):
     body = {"dataset": "demo", "name": "resumed", "effort": "quick"}
     cluster.trainer.wait_for("worker ready")
     job = cluster.submit("/v1/trainings", body)
     checkpoints = cluster.settings.home / "checkpoints" / job
     until(lambda: any(checkpoints.glob("*.safetensors")), interval=0.005)
     cluster.trainer.kill()
+    # A loss that no training comes to, which reaches the card only by way of a checkpoint.
+    mark = {"stage": "before the kill", "loss": 1234.0, "validation_loss": 1234.0}
+    for path in checkpoints.glob("*.safetensors"):
+        path.write_bytes(save(load(path.read_bytes()), {"losses": json.dumps([mark])}))
     cluster.trainer = cluster.start_worker("train")
     finished = cluster.finish(job)
     assert (finished["attempt"], finished["result"]["model"]) == (2, "resumed@1")
-    assert len(ok(cluster.client.get("/v1/models?name=resumed"))) == 1
+    (card,) = ok(cluster.client.get("/v1/models?name=resumed"))
+    assert card["losses"][0] == mark
 
 
 def test_a_trainer_that_is_told_to_stop_hands_its_job_back(cluster):

@@ -58,3 +58,5 @@ def run_worker(settings: Settings, queue: Pool) -> None:
         without_mingle=True,
         without_heartbeat=True,
     ).start()
+    # Python aborts if it exits while another thread is inside torch.
+    worker.busy.acquire()

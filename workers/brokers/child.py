@@ -7,9 +7,10 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import cast
 
+from model.errors import WhatifError
 from workers.jobs.records import Pool, Queue
 from workers.jobs.worker import GRACE_SECONDS, Worker
-from workers.logs import configure_logs
+from workers.logs import configure_logs, log
 from workers.settings import Settings
 
 
@@ -45,7 +46,12 @@ def main(pool: Pool) -> None:
         os._exit(0)
 
     threading.Thread(target=watch_parent, daemon=True).start()
-    worker = Worker(settings, pool, parent, stopping)
+    try:
+        worker = Worker(settings, pool, parent, stopping)
+    except WhatifError as error:
+        # The parent cannot open the home either, and tells the user why.
+        log.warning("worker could not start", reason=str(error))
+        os._exit(1)
     while not stopping.is_set():
         parent.say("ready")
         job_id = job_ids.get()

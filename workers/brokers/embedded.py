@@ -1,8 +1,6 @@
 """The embedded mode: workers as child processes, spoken to in lines of text."""
 
-import os
 import subprocess
-import sys
 import threading
 import time
 from collections import deque
@@ -10,11 +8,11 @@ from contextlib import suppress
 from typing import IO, cast
 
 from workers.brokers.broker import Wake
+from workers.brokers.launch import Child, launch
 from workers.jobs.records import QUEUES_OF, Pool, Queue
 from workers.logs import log
 from workers.settings import Settings
 
-Child = subprocess.Popen[str]
 STARTING, IDLE = "starting", "idle"
 
 
@@ -26,7 +24,7 @@ class EmbeddedBroker:
         rollout = _Pool(settings, "rollout", settings.rollout_processes, wake, serving)
         self._pools = rollout, _Pool(settings, "train", 1, wake, serving)
         if serving:
-            rollout.start_child()
+            rollout.fill()
 
     def publish(self, job_id: str, queue: Queue) -> None:
         for pool in self._pools:
@@ -62,8 +60,8 @@ class _Pool:
         self.messages: dict[Queue, deque[str]] = {queue: deque() for queue in QUEUES_OF[name]}
         self.children: dict[Child, str] = {}
         """With what each is doing: `STARTING`, `IDLE`, or a job's id."""
-        self._command = [sys.executable, "-P", "-m", "workers.brokers.child", name]
-        self._environment = os.environ | settings.environment()
+        self._settings, self._name = settings, name
+        self._filling = False
         self._size = size
         self._wake = wake
         self._changed = threading.Condition()
@@ -76,23 +74,11 @@ class _Pool:
             self._changed.notify()
             self._grow()
 
-    def start_child(self) -> None:
-        try:
-            # In a group of its own, a child is spared the terminal's Ctrl-C, and stops in order.
-            child = subprocess.Popen(
-                self._command,
-                env=self._environment,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                text=True,
-                bufsize=1,
-                process_group=0,
-            )
-        except OSError:
-            log.exception("a worker could not be started")
-            return
-        self.children[child] = STARTING
-        threading.Thread(target=self._feed, args=[child], daemon=True).start()
+    def fill(self) -> None:
+        """Start every child ahead of need, one after another, and have each keep models warm."""
+        with self._changed:
+            self._filling = True
+            self._grow()
 
     def close(self) -> list[Child]:
         """A child whose input ends hands its job back and exits."""
@@ -106,9 +92,17 @@ class _Pool:
             return list(self.children)
 
     def _grow(self) -> None:
-        short = any(self.messages.values()) and {STARTING, IDLE}.isdisjoint(self.children.values())
-        if short and len(self.children) < self._size and not self._closed:
-            self.start_child()
+        doing = self.children.values()
+        wanted = self._filling or (any(self.messages.values()) and IDLE not in doing)
+        if not wanted or STARTING in doing or len(doing) == self._size or self._closed:
+            return
+        try:
+            child = launch(self._settings, self._name, warm=self._filling)
+        except OSError:
+            log.exception("a worker could not be started")
+            return
+        self.children[child] = STARTING
+        threading.Thread(target=self._feed, args=[child], daemon=True).start()
 
     def _feed(self, child: Child) -> None:
         message = None
@@ -128,7 +122,9 @@ class _Pool:
             log.warning("a worker died", pid=child.pid, status=status)
             time.sleep(1)
         with self._changed:
-            del self.children[child]
+            if self.children.pop(child) in (STARTING, IDLE):
+                # Warming may have cost it its memory, and would do the same to the next.
+                self._filling = False
             if message:
                 # It may have died before it claimed the job, and a second message does no harm.
                 self.put(*message)
@@ -137,8 +133,10 @@ class _Pool:
     def _take(self, child: Child) -> tuple[str, Queue] | None:
         with self._changed:
             self.children[child] = IDLE
+            self._grow()
             self._changed.wait_for(lambda: self._closed or any(self.messages.values()))
-            if self._closed:
+            if self._closed or child.poll() is not None:
+                self._changed.notify()
                 return None
             queue = next(queue for queue, ids in self.messages.items() if ids)
             job_id = self.children[child] = self.messages[queue].popleft()

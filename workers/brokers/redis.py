@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import suppress
+from typing import cast
 
 from celery import Celery
 from redis import Redis, RedisError
@@ -16,6 +17,7 @@ from workers.logs import log
 TASK = "whatif.run"
 WAKE_CHANNEL = "whatif:wake"
 TIMEOUT_SECONDS = 1
+CACHE_SECONDS = 3600
 
 
 def connect(url: str) -> Redis:
@@ -104,3 +106,19 @@ class RedisBroker(RedisOutbox):
                     if message := channel.get_message(timeout=1):
                         wake(message["data"].decode(errors="replace"))
             self._closed.wait(0.5)
+
+
+class RedisCache:
+    """Every key expires, so that `volatile-lru` can evict trajectories and never a message."""
+
+    def __init__(self, url: str) -> None:
+        self._redis = connect(url)
+
+    def get(self, key: str) -> bytes | None:
+        with suppress(RedisError):
+            return cast(bytes | None, self._redis.get(f"whatif:trajectories:{key}"))
+        return None
+
+    def put(self, key: str, content: bytes) -> None:
+        with suppress(RedisError):
+            self._redis.set(f"whatif:trajectories:{key}", content, ex=CACHE_SECONDS)

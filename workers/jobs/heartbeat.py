@@ -7,12 +7,11 @@ import time
 
 from sqlalchemy import select
 
+from workers.background import repeat
 from workers.catalog.tables import NOW, heartbeats
-from workers.errors import CATALOG_ERRORS
 from workers.home import Home
 from workers.jobs.lease import Lease
 from workers.jobs.records import Pool
-from workers.logs import log
 
 BEATS_PER_LEASE = 5
 
@@ -28,25 +27,19 @@ class Heartbeat:
         self.leases: list[Lease] = []
         self._home = home
         self._pool = pool
-        threading.Thread(target=self._run, name="heartbeat", daemon=True).start()
+        self._period = home.settings.lease_seconds / BEATS_PER_LEASE
+        self._pause = min(0.25, self._period)
+        self._due = 0.0
+        # It outlasts a request to stop, since the job in hand still needs its lease.
+        repeat("heartbeat", self._tick, self._pause, stop=threading.Event())
 
-    def _run(self) -> None:
-        period = self._home.settings.lease_seconds / BEATS_PER_LEASE
-        tick = min(0.25, period)
-        due = 0.0
-        while True:
-            try:
-                for lease in list(self.leases):
-                    if lease.age >= tick:
-                        lease.renew()
-                if time.monotonic() >= due:
-                    due = time.monotonic() + period
-                    self._beat()
-            except CATALOG_ERRORS as error:
-                log.warning("heartbeat failed", reason=str(error))
-            except Exception:
-                log.exception("heartbeat failed")
-            time.sleep(tick)
+    def _tick(self) -> None:
+        for lease in list(self.leases):
+            if lease.age >= self._pause:
+                lease.renew()
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + self._period
+            self._beat()
 
     def _beat(self) -> None:
         catalog = self._home.catalog

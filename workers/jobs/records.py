@@ -97,6 +97,12 @@ def count_unfinished(home: Home) -> dict[tuple[str, str], int]:
     return {(queue, status): count for queue, status, count in home.catalog.rows(query)}
 
 
+def waiting_questions(home: Home) -> list[str]:
+    """The ids of the first few jobs in the most urgent queue."""
+    waiting = select(jobs.c.id).where(jobs.c.status == "queued", jobs.c.queue == "rollout")
+    return [row.id for row in home.catalog.rows(waiting.order_by(jobs.c.queued).limit(16))]
+
+
 def cancel_job(home: Home, job_id: str) -> Job:
     """A worker that holds the job stops at its next step, and can commit nothing more."""
     get_job(home, job_id)

@@ -1,30 +1,17 @@
 """Finds work that a dead worker or a lost message left behind. Every API process runs one."""
 
-import threading
 from collections.abc import Iterable
 
 from sqlalchemy import func, select
 
 from workers.brokers.broker import Broker
 from workers.catalog.tables import NOW, heartbeats, jobs
-from workers.errors import CATALOG_ERRORS, Failure
+from workers.errors import Failure
 from workers.home import Home
 from workers.jobs.records import RUNNABLE, Queue, end_job
 from workers.logs import log
 
 MAX_PER_SWEEP = 200
-
-
-def keep_sweeping(home: Home, broker: Broker, stop: threading.Event) -> None:
-    while True:
-        try:
-            sweep(home, broker)
-        except CATALOG_ERRORS as error:
-            log.warning("sweep failed", reason=str(error))
-        except Exception:
-            log.exception("sweep failed")
-        if stop.wait(home.settings.sweep_seconds):
-            return
 
 
 def sweep(home: Home, broker: Broker) -> None:

@@ -13,12 +13,12 @@ from structlog.contextvars import bound_contextvars
 
 from model.learning.options import Progress
 from workers.brokers.broker import Outbox
-from workers.catalog.tables import jobs
 from workers.errors import CATALOG_ERRORS, Failure
 from workers.home import Home
+from workers.imports import importing
 from workers.jobs.heartbeat import Heartbeat, worker_name
 from workers.jobs.lease import Lease, LeaseLost
-from workers.jobs.records import Kind, Pool
+from workers.jobs.records import Kind, Pool, waiting_questions
 from workers.logs import log
 from workers.settings import Settings
 from workers.trajectories import TrajectoryStore
@@ -26,6 +26,18 @@ from workers.trajectories import TrajectoryStore
 TRAINER_NICENESS = 10
 GRACE_SECONDS = 3
 """How long a worker that is told to stop waits for its job to reach the end of a step."""
+
+_ENVIRONMENT: dict[Pool, dict[str, str]] = {
+    "rollout": {
+        # Rollouts scale by processes. Threads that wait on each other stall a busy machine.
+        "OMP_NUM_THREADS": "1",
+        # At thousands of regions, faulting in small pages takes half of an answer's time.
+        "THP_MEM_ALLOC_ENABLE": "1",
+    },
+    # At low priority, a thread that spins uses up the time that the one it waits for needs.
+    "train": {"OMP_WAIT_POLICY": "PASSIVE"},
+}
+"""Read by torch when it is imported."""
 
 
 class Interrupted(Exception):
@@ -56,26 +68,28 @@ Task = Callable[[Work], None]
 class Worker:
     def __init__(self, settings: Settings, pool: Pool, outbox: Outbox, stopping: threading.Event):
         self.stopping = stopping
+        self.busy = threading.RLock()
+        """Held during a job or a rehearsal, since a model serves one thread at a time."""
         self.home = Home(settings, durable=False, patience=120)
         self.trajectories = TrajectoryStore(self.home)
         self._outbox = outbox
         self._heartbeat = Heartbeat(self.home, pool)
         threading.Thread(target=self._stop_in_time, name="shutdown", daemon=True).start()
-        if pool == "rollout":
-            # Rollouts scale by processes. Threads that wait on each other stall a busy machine.
-            os.environ.setdefault("OMP_NUM_THREADS", "1")
-            # At thousands of regions, faulting in small pages takes half of an answer's time.
-            os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
-        # By name, so that whatever imports this module stays free of torch.
-        self._tasks: Mapping[Kind, Task] = import_module("workers.tasks.registry").TASKS
+        for name, value in _ENVIRONMENT[pool].items():
+            os.environ.setdefault(name, value)
+        with importing():
+            # By name, so that whatever imports this module stays free of torch.
+            self._tasks: Mapping[Kind, Task] = import_module("workers.tasks.registry").TASKS
         if pool == "train":
             # On Linux the two threads above, which are running already, keep their priority.
             os.nice(TRAINER_NICENESS)
+        elif settings.warm_models:
+            import_module("workers.tasks.warming").keep_warm(self)
         log.info("worker ready", queue=pool, worker=worker_name())
 
     def run(self, job_id: str) -> None:
         """Run a job if it is still waiting. Whatever cannot be stored is left to the sweeper."""
-        with bound_contextvars(job_id=job_id):
+        with self.busy, bound_contextvars(job_id=job_id):
             try:
                 if lease := Lease.claim(self.home, job_id, worker_name()):
                     self._hold(lease)
@@ -86,10 +100,8 @@ class Worker:
 
     def run_urgent(self) -> None:
         """Answer the scenarios that are waiting, from the middle of a longer job."""
-        waiting = jobs.select().with_only_columns(jobs.c.id).order_by(jobs.c.queued).limit(16)
-        waiting = waiting.where(jobs.c.status == "queued", jobs.c.queue == "rollout")
-        for row in self.home.catalog.rows(waiting):
-            self.run(row.id)
+        for job_id in waiting_questions(self.home):
+            self.run(job_id)
 
     def _stop_in_time(self) -> None:
         """A step can outlast a supervisor's patience, and being killed would count as a crash."""

@@ -1,8 +1,7 @@
 """One turn of a batch's chunk: as many scenarios as fit in a moment, then back to the queue."""
 
 import time
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 import orjson
 from pydantic import ValidationError
@@ -11,7 +10,7 @@ from model.errors import InvalidInput, WhatifError
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import resolve
 from model.scenarios.sweep import Swept
-from model.scenarios.totals import totals
+from model.scenarios.totals import Row, totals
 from workers.batches.orders import Chunk, Listed, listed
 from workers.batches.results import record
 from workers.errors import Failure
@@ -25,7 +24,7 @@ from workers.validation import explain
 
 MAX_PACE = 4096
 
-Rows = list[dict[str, Any]]
+Rows = list[Row]
 Item = tuple[Pin, Scenario] | WhatifError
 
 
@@ -37,9 +36,10 @@ def run_chunk(work: Work) -> None:
     items, labels = _items(work.home, batch, chunk, indices)
     if lease.crashes >= work.home.settings.max_crashes:
         items = {chunk.next: WhatifError("Its worker died each time that it was run.")}
-    results = _run(work.home, items)
-    lines = {index: _lines(index, labels.get(index, {}), results[index]) for index in indices}
-    failed = sum("error" in rows[0] for rows in results.values())
+    lines, failed = {}, 0
+    for index, model, rows in _run(work.home, items):
+        lines[index] = _lines({"index": index, "model": model, **labels.get(index, {})}, rows)
+        failed += "error" in rows[0]
 
     fitting = int(len(indices) * TURN_SECONDS / (time.monotonic() - began))
     rest = {"next": indices.stop, "pace": max(1, min(fitting, 4 * len(indices), MAX_PACE))}
@@ -73,18 +73,17 @@ def _parse(item: Listed, pins: list[Pin]) -> Item:
     return pins[found], pins[found].apply(scenario)
 
 
-def _run(home: Home, items: Mapping[int, Item]) -> dict[int, Rows]:
-    results: dict[int, Rows] = {}
+def _run(home: Home, items: Mapping[int, Item]) -> Iterator[tuple[int, str | None, Rows]]:
+    """Each scenario's index, model and rows, in any order."""
     by_pin: dict[Pin, dict[int, Scenario]] = {}
     for index, item in items.items():
         if isinstance(item, WhatifError):
-            results[index] = _error(item)
+            yield index, None, _error(item)
         else:
             by_pin.setdefault(item[0], {})[index] = item[1]
     for pin, scenarios in by_pin.items():
         for index, rows in zip(scenarios, _bisect(home, pin, [*scenarios.values()]), strict=True):
-            results[index] = [row | {"model": pin.model} for row in rows]
-    return results
+            yield index, pin.model, rows
 
 
 def _bisect(home: Home, pin: Pin, scenarios: list[Scenario]) -> list[Rows]:
@@ -108,7 +107,7 @@ def _totals(home: Home, pin: Pin, scenarios: list[Scenario]) -> list[Rows]:
         except InvalidInput as error:
             results[place] = _error(error)
     for place, rows in zip(resolved, totals([*resolved.values()], trained.forecaster), strict=True):
-        results[place] = _error(rows) if isinstance(rows, Exception) else [*map(dict, rows)]
+        results[place] = _error(rows) if isinstance(rows, Exception) else rows
     return [results[place] for place in range(len(scenarios))]
 
 
@@ -119,6 +118,6 @@ def _error(error: Exception) -> Rows:
     return [{"error": failure.detail}]
 
 
-def _lines(index: int, labels: Mapping[str, object], rows: Rows) -> bytes:
+def _lines(about: dict[str, object], rows: Rows) -> bytes:
     options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
-    return b"".join(orjson.dumps({"index": index, **labels, **row}, option=options) for row in rows)
+    return b"".join(orjson.dumps({**about, **row}, option=options) for row in rows)

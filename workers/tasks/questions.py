@@ -16,6 +16,7 @@ from model.scenarios.export import encode
 from model.scenarios.request import Question, Scenario
 from model.scenarios.trajectories import Trajectories, compute
 from workers.answers import Inquiry, hubverse_key, insert_answer
+from workers.home import Home
 from workers.jobs.worker import Work
 from workers.pins import Pin
 from workers.tasks.residents import resident, within_memory
@@ -29,9 +30,7 @@ def answer_scenario(work: Work) -> None:
     if content := store.get(inquiry.trajectory_key):
         trajectories = Trajectories.from_bytes(content)
     else:
-        trajectories = within_memory(
-            lambda: compute(inquiry.resolved, resident(work.home, inquiry.pin).forecaster)
-        )
+        trajectories = solve(work.home, inquiry)
         content = trajectories.to_bytes()
     body = assemble(inquiry.resolved, trajectories, inquiry.answer_id)
     # Also after a hit, since the cache can outlast a pruned file.
@@ -39,6 +38,10 @@ def answer_scenario(work: Work) -> None:
     with work.home.catalog.write() as db:
         work.lease.succeed(db, {"id": inquiry.answer_id})
         insert_answer(work.home, db, inquiry, body)
+
+
+def solve(home: Home, inquiry: Inquiry) -> Trajectories:
+    return within_memory(lambda: compute(inquiry.resolved, resident(home, inquiry.pin).forecaster))
 
 
 def export_hubverse(work: Work) -> None:

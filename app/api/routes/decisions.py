@@ -9,7 +9,7 @@ from app.api.service import TheHome
 from app.api.waiting import outcome, start_job
 from model.decisions.answer import Attribution, Recommendation
 from model.decisions.request import AttributionRequest, RecommendationRequest
-from workers.answers import order_decision
+from workers.decisions import order_decision
 
 router = APIRouter(prefix="/v1", tags=["Decisions"], responses=openapi.ACCEPTED)
 

@@ -19,5 +19,5 @@ def attribute(file: RequestFile, *, as_json: AsJson = False, server: Server) -> 
     It may also name `regions` and `policies`. --json adds pairs, and the log scale.
     """
     question = read_request(file)
-    with server.connect() as api:
+    with server.connect("rollout") as api:
         (say_json if as_json else show_attribution)(api.ask("/v1/attributions", question))

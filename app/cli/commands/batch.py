@@ -30,7 +30,7 @@ def batch(
     order = read_request(file)
     check_targets(out, source=file)
     format = out and table_format(out)
-    with server.connect() as api:
+    with server.connect("rollout") as api:
         job = api.work("/v1/batches", {"scenarios": order} if isinstance(order, list) else order)
         results, total = f"/v1/batches/{job['id']}/results", job["result"]["scenarios"]
         if out:

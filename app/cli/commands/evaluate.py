@@ -23,7 +23,7 @@ def evaluate(
     It trains once for each origin, and stores no model. --json adds the scores by region.
     """
     order = {"dataset": dataset} | chosen(checks) | chosen(training)
-    with server.connect() as api:
+    with server.connect("train") as api:
         evaluation = api.work("/v1/evaluations", order)["result"]
     if as_json:
         say_json(evaluation)

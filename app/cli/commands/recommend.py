@@ -35,7 +35,7 @@ def recommend(
     """
     question = read_request(file)
     check_targets(plan, source=file)
-    with server.connect() as api:
+    with server.connect("rollout") as api:
         recommendation = api.ask("/v1/recommendations", question)
     (say_json if as_json else show_recommendation)(recommendation)
     if plan:

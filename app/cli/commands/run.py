@@ -46,7 +46,7 @@ def run(
         if brief.suffix.lower() not in (".html", ".htm"):
             raise InvalidInput(f"{brief} must end in .html. For a PDF, print it from a browser.")
         downloads.insert(0, ("brief", brief, {}))
-    with server.connect() as api:
+    with server.connect("rollout") as api:
         answer = api.ask("/v1/scenarios", scenario)
         (say_json if as_json else show_answer)(answer)
         for part, target, query in downloads:

@@ -33,7 +33,7 @@ def train(
     Ctrl-C cancels.
     """
     order = {"dataset": dataset, "name": name, "warm": warm} | chosen(options)
-    with server.connect() as api:
+    with server.connect("train") as api:
         result = api.work("/v1/trainings", order)["result"]
         if as_json:
             say_json(result)

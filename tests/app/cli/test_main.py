@@ -28,6 +28,10 @@ def test_no_command_imports_torch():
     assert "torch" not in modules_after(imports)
 
 
+def test_the_embedded_mode_imports_neither_celery_nor_redis():
+    assert not modules_after("import app.api.local, workers.brokers.child") & {"celery", "redis"}
+
+
 def test_commands_for_a_server_do_not_import_the_service():
     names = "run", "batch", "data", "train", "models", "jobs"
     loaded = modules_after("; ".join(f"import app.cli.commands.{name}" for name in names))

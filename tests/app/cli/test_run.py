@@ -41,6 +41,15 @@ def test_the_local_home_gives_the_servers_answer(server, demo_home, own_home):
     local = spawned("run", "-", "--json", input=TEXT)
     assert local.json["summary"] == server.ask(lift_masks())["summary"]
     assert local.err == ""
+    assert spawned("run", "-", "--json", input=TEXT) == local
+
+
+def test_a_worker_that_was_started_in_vain_is_stopped_and_says_nothing(own_home):
+    # It shares the command's standard error, which is read to its end, so it cannot linger unseen.
+    assert "No model 'demo'" in spawned("run", write_json("s.json", lift_masks()), timeout=60).error
+    shutil.rmtree(own_home)
+    own_home.write_text("not a folder")
+    assert "Set WHATIF_HOME" in spawned("run", "s.json").error
 
 
 def test_files_are_saved_beside_clean_json(remote):

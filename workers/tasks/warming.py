@@ -1,0 +1,20 @@
+"""A rollout worker's part in keeping the champions warm."""
+
+from model.scenarios.assemble import assemble
+from workers.answers import Inquiry
+from workers.background import attempt, repeat
+from workers.jobs.worker import Worker
+from workers.tasks.questions import solve
+from workers.warming import PAUSE_SECONDS, Warmer
+
+
+def keep_warm(worker: Worker) -> None:
+    """Today's champions before the first job, and later ones between jobs."""
+
+    def answer(inquiry: Inquiry) -> None:
+        with worker.busy:
+            assemble(inquiry.resolved, solve(worker.home, inquiry), inquiry.answer_id)
+
+    warmer = Warmer(worker.home, answer)
+    attempt("warming", warmer.catch_up)
+    repeat("warming", warmer.catch_up, PAUSE_SECONDS, worker.stopping)
