@@ -19,6 +19,9 @@ from model.data.panel import Flows, Panel
 from model.data.spans import OPEN, Spans
 from model.data.totals import looks_cumulative
 
+Step = Literal["day", "week"]
+STEP_DAYS: dict[Step, int] = {"day": 1, "week": 7}
+
 PLACE = ("population", "lat", "lon")
 """Numeric columns of `regions` that are not traits."""
 
@@ -38,7 +41,7 @@ class Dataset:
     """`region`, `name`, `population`, `lat`, `lon`, then traits. A row for each in the panel."""
     flows: pl.DataFrame
     """`origin`, `destination`, `date` where they are dated, `weight`."""
-    step: Literal["day", "week"]
+    step: Step
     totals: pl.DataFrame
     """Cumulative columns as they were reported, which appended totals continue from."""
     options: ReadOptions = field(default_factory=ReadOptions)
@@ -59,7 +62,7 @@ class Dataset:
 
     @property
     def step_days(self) -> int:
-        return 7 if self.step == "week" else 1
+        return STEP_DAYS[self.step]
 
     @cached_property
     def first(self) -> date:

@@ -10,6 +10,12 @@ def same_as_before(keys: list[str]) -> pl.Expr:
     return pl.all_horizontal(pl.col(keys) == pl.col(keys).shift()).fill_null(False)
 
 
+def has_numbers(rows: pl.DataFrame) -> pl.Series:
+    """Whether each row has a number in it."""
+    filled = pl.any_horizontal(pl.repeat(False, pl.len()), pl.col(pl.Float64).is_not_null())
+    return rows.select(filled).to_series()
+
+
 def names_of(enum: pl.Series) -> list[str]:
     """All the names of an enum, also those that no row has."""
     return cast(pl.Enum, enum.dtype).categories.to_list()

@@ -8,6 +8,7 @@ from model.data.dataset import Dataset
 from model.data.frames import labels
 from model.data.note import LISTED, Note, counted, first_few, listing
 from model.data.panel import Panel
+from model.data.people import PEOPLE, sum_of_the_rest
 
 __all__ = ["Note", "notes"]
 
@@ -22,7 +23,8 @@ def notes(dataset: Dataset) -> list[Note]:
         *dataset.reading_notes,
         *(note for column in panel.columns for note in _series(dataset, column, regions)),
         *_policies(panel),
-        *_places(panel, regions),
+        *_flows(panel, regions),
+        *_sizes(panel, regions),
     ]
 
 
@@ -75,7 +77,7 @@ def _series(dataset: Dataset, column: str, regions: list[str]) -> Iterator[Note]
         )
 
     yield from note("gap", missing, filled, "missing, and treated as unknown, never as zero")
-    if column not in ("cases", "deaths", *dataset.options.cumulative) and not _is_count(filled):
+    if column not in (*PEOPLE, *dataset.options.cumulative) and not _is_count(filled):
         return
     yield from note(
         "revision", filled < 0, -filled, "below zero, kept as a revision of earlier counts"
@@ -136,7 +138,7 @@ def _policies(panel: Panel) -> Iterator[Note]:
             yield Note(kind="always_together", message=message, policies=tuple(names))
 
 
-def _places(panel: Panel, regions: list[str]) -> Iterator[Note]:
+def _flows(panel: Panel, regions: list[str]) -> Iterator[Note]:
     flows = panel.flows
     alone = np.ones(len(regions), bool)
     alone[flows.origin] = alone[flows.destination] = False
@@ -158,11 +160,27 @@ def _places(panel: Panel, regions: list[str]) -> Iterator[Note]:
             f"none on {listing([str(day) for day in dates], shown=3)}.",
             dates=first_few(dates),
         )
+
+
+def _sizes(panel: Panel, regions: list[str]) -> Iterator[Note]:
     unknown = [regions[r] for r in np.flatnonzero(np.isnan(panel.population))]
     if unknown and (len(unknown) < len(regions) or not panel.systems):
-        yield _about(
-            "no_population", unknown, "No population for {}, so counts there are not capped."
-        )
+        message = "No population for {}, so counts there are not capped."
+        if "population" in panel.columns:
+            message += " Give it in the regions table: in the observations it is a covariate."
+        yield _about("no_population", unknown, message)
+    if "cases" in panel.columns and "cases" not in panel.running_totals:
+        total = np.nansum(panel.series(["cases"]), axis=(0, 2))
+        if small := [regions[r] for r in np.flatnonzero(total > 3 * panel.population)]:
+            yield _about(
+                "small_population",
+                small,
+                "Cases add up to over three times the population in {}. If that is in thousands, "
+                "give it in persons, or forecasts will be capped far too low.",
+            )
+    if (whole := sum_of_the_rest(panel)) is not None:
+        message = "{} has as many as all other regions together. If it is their total, remove it."
+        yield _about("total_region", [regions[whole]], message)
 
 
 def _about(kind: str, regions: list[str], message: str) -> Note:

@@ -68,6 +68,10 @@ class ReadOptions(Strict):
             raise ValueError(f"No encoding {encoding!r}. Try windows-1252 or utf-16.") from None
         return encoding
 
+    def days_to_last(self, step_days: int) -> int:
+        """From the date that a row was given to the last day of its step."""
+        return step_days - 1 if self.week_dated_by == "first_day" else 0
+
     def after(self, earlier: "ReadOptions") -> "ReadOptions":
         """These options, with the lasting ones of an earlier version where none is given."""
         kept = {name: getattr(earlier, name) for name in set(LASTING) - self.model_fields_set}

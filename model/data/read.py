@@ -9,9 +9,11 @@ from model.data import limits
 from model.data.assembly.assemble import Assembly
 from model.data.dataset import Dataset
 from model.data.frames import same_as_before
+from model.data.impossible import refuse_impossible
 from model.data.names import fold
 from model.data.options import ReadOptions, TableName
 from model.data.reading.files import open_tables
+from model.data.reading.margins import without_margins
 from model.data.reading.naming import files_in
 from model.data.reading.rows import typed
 from model.data.reading.table import Table, column_name
@@ -47,10 +49,11 @@ def _read(previous: Dataset | None, files: Mapping[str, Path], options: ReadOpti
             raise InvalidInput(f"There is no {name} table. Send it as a file or a sheet.", name)
     earlier = previous.options if previous else _DEFAULTS
     _require_known_headers(tables, options, earlier)
-    tables = {name: typed(table, options) for name, table in tables.items()}
+    tables = {name: typed(without_margins(table), options) for name, table in tables.items()}
     options = _with_known_columns(tables.get("observations"), previous, options)
     dataset = Assembly(tables, previous, options).dataset()
     _require_usable(dataset)
+    refuse_impossible(dataset, tables.get("observations"))
     return dataset
 
 
@@ -76,8 +79,8 @@ def _with_known_columns(
     for option in ("cumulative", "not_cumulative", "policy_columns"):
         if given := getattr(options, option):
             names = tuple(column_name(name, "observations", options) for name in given)
-            for name in set(names) - known - set(getattr(earlier, option) or ()):
-                raise unknown_name("numeric column", name, known, option)
+            if unknown := set(names) - known - set(getattr(earlier, option) or ()):
+                raise unknown_name("numeric column", min(unknown), known, option)
             options = options.model_copy(update={option: names})
     if previous and "observations" not in options.replace:
         switched = set(options.cumulative) ^ set(earlier.cumulative)

@@ -8,7 +8,7 @@ from zlib import crc32
 import polars as pl
 from pydantic import BaseModel
 
-from model.data.dataset import Dataset
+from model.data.dataset import Dataset, Step
 from model.data.note import Note
 from model.data.options import TABLES, ReadOptions
 from model.errors import CorruptFile
@@ -19,7 +19,7 @@ FRAMES = (*TABLES, "totals")
 
 class Manifest(BaseModel):
     format: Literal[1]
-    step: Literal["day", "week"]
+    step: Step
     options: ReadOptions
     reading_notes: tuple[Note, ...]
     checksums: dict[str, int]

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from typing import Literal
 
 import polars as pl
 
@@ -14,8 +13,8 @@ from model.data.assembly.duplicates import distinct
 from model.data.assembly.places import flows_table, regions_table
 from model.data.assembly.policies import policies_table
 from model.data.assembly.roster import Roster
-from model.data.dataset import PLACE, Dataset
-from model.data.frames import labels
+from model.data.dataset import PLACE, STEP_DAYS, Dataset, Step
+from model.data.frames import has_numbers, labels
 from model.data.names import fold
 from model.data.note import Note, counted, first_few, listing
 from model.data.options import ReadOptions, TableName
@@ -85,26 +84,26 @@ class Assembly:
     def _rows(self) -> pl.DataFrame:
         """The new observations, still with their on/off columns, and dated as they were."""
         table = self.tables["observations"]
-        return distinct(table, self._roster.place(table), [*self._roster.keys, "date"])
+        rows = distinct(table, self._roster.place(table), [*self._roster.keys, "date"])
+        return rows.filter(has_numbers(rows))
 
     @cached_property
-    def _step(self) -> Literal["day", "week"]:
+    def _step(self) -> Step:
         earlier = self._earlier("observations")
         if earlier:
             return earlier.step
-        rows = series.without_empty(self._rows)
-        return steps.step_of(self.tables["observations"], rows, self._roster.keys)
+        return steps.step_of(self.tables["observations"], self._rows, self._roster.keys)
 
     def _by_last_day(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(pl.col("date") + self._shift)
 
     @property
     def _shift(self) -> timedelta:
-        return timedelta(self._step_days - 1 if self.options.week_dated_by == "first_day" else 0)
+        return timedelta(self.options.days_to_last(self._step_days))
 
     @property
     def _step_days(self) -> int:
-        return 7 if self._step == "week" else 1
+        return STEP_DAYS[self._step]
 
     @cached_property
     def _policy_columns(self) -> list[str]:

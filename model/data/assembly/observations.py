@@ -4,7 +4,7 @@ import polars as pl
 
 from model.data.assembly.duplicates import revised
 from model.data.dataset import Dataset
-from model.data.frames import labels, names_of
+from model.data.frames import has_numbers, labels, names_of
 from model.data.names import lookalikes
 from model.data.note import first_few, listing
 from model.data.options import ReadOptions
@@ -24,7 +24,7 @@ def without_empty(rows: pl.DataFrame) -> pl.DataFrame:
     """An empty row or column says no more than an absent one. Numbers are put in name order."""
     filled = sorted(cells.name for cells in rows.select(pl.col(pl.Float64)) if cells.count())
     rows = rows.select(pl.exclude(pl.Float64), pl.selectors.by_name(filled))
-    return rows.filter(pl.any_horizontal(False, *(pl.col(c).is_not_null() for c in filled)))
+    return rows.filter(has_numbers(rows))
 
 
 def appended(

@@ -1,13 +1,14 @@
 """Whether observations are daily or weekly, as their dates show."""
 
 from datetime import date
-from typing import Literal, cast
+from typing import cast
 
 import polars as pl
 
 from model.data import limits
-from model.data.dataset import Dataset
-from model.data.frames import same_as_before
+from model.data.dataset import Dataset, Step
+from model.data.frames import has_numbers, same_as_before
+from model.data.people import PEOPLE
 from model.data.reading.table import Table
 from model.errors import InvalidInput
 
@@ -15,11 +16,13 @@ LONGEST_SILENCE = 366
 """Days with no observation at all, past which a date is taken for a slip of the pen."""
 
 
-def step_of(table: Table, rows: pl.DataFrame, keys: list[str]) -> Literal["day", "week"]:
+def step_of(table: Table, rows: pl.DataFrame, keys: list[str]) -> Step:
     """Go by the usual distance between a region's rows. `rows` is sorted by `keys` and date."""
     gaps = rows.select(pl.col("date").to_physical().diff().filter(same_as_before(keys))).to_series()
     usual = cast(int, gaps.mode().min() or 1)
-    if usual >= 28:
+    # A size may be measured every other week, but a count would then be that of both weeks.
+    counts_span_weeks = set(PEOPLE) & set(rows.columns) and len(gaps) >= 6 and (gaps > 7).all()
+    if usual >= 28 or counts_span_weeks:
         raise InvalidInput(
             f"{table.source}: a region's rows are mostly {usual} days apart. Give a row a day or "
             "a row a week; if they are, check that day and month are the right way round.",
@@ -29,11 +32,10 @@ def step_of(table: Table, rows: pl.DataFrame, keys: list[str]) -> Literal["day",
 
 
 def require_one_weekday(table: Table, stored: date | None) -> None:
-    dates = table.cells["date"]
-    weekday = dates.dt.weekday()
-    usual = stored.isoweekday() if stored else cast(int, weekday.mode().min() or 1)
+    weekday, filled = table.cells["date"].dt.weekday(), has_numbers(table.cells)
+    usual = stored.isoweekday() if stored else cast(int, weekday.filter(filled).mode().min() or 1)
     table.refuse(
-        weekday != usual,
+        filled & (weekday != usual),
         "date",
         f"the data is weekly and dated on {date.fromordinal(usual):%A}s, but {{}} is not one. "
         "Date every week by the same weekday.",

@@ -12,6 +12,9 @@ from model.data.reading.table import ROW, Table
 EARLIEST, LATEST = date(1900, 1, 1), date(2200, 1, 1)
 
 _TIME = r"(?i)[T ,]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([AP]M)? ?(Z|UTC|[+-]\d\d(:?\d\d)?)?$"
+_WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+"
+_WEEK_NUMBER = r"(?i)^(\d{4}[-/ ]?k?w? ?[0-5]\d|(k?w|week) ?\d\d?\b.*)$"
+_NO_END = (*MISSING, "ongoing", "present", "current", "open")
 _EXCEL_EPOCH = date(1899, 12, 30)
 _PLAIN_FORMATS = {
     r"^\d{4} \d\d? \d\d?$": "%Y %m %d",
@@ -37,12 +40,19 @@ def read_dates(table: Table, columns: Sequence[str], options: ReadOptions) -> li
         faulty = ~dates.is_between(EARLIEST, LATEST).fill_null(False)
         if column == "end":
             # Databases write 9999-12-31 for a span with no end.
-            is_open = written.str.to_lowercase().is_in(MISSING) | (dates.dt.year() == 9999)
+            is_open = written.str.to_lowercase().is_in(_NO_END) | (dates.dt.year() == 9999)
             is_open = written.is_null() | is_open.fill_null(False)
             dates, faulty = dates.set(is_open, None), faulty & ~is_open
         else:
             table.refuse(
                 written.is_null(), column, "the date is empty. Fill it in, or remove the row."
+            )
+        if faulty.any():
+            table.refuse(
+                faulty & written.str.contains(_WEEK_NUMBER),
+                column,
+                "{} names a week or a month, not a day. Weeks are numbered in several ways, so "
+                "give each the date of its last day, such as 2021-01-31.",
             )
         fix = "leave it empty if it is still in force" if column == "end" else "remove the row"
         table.refuse(faulty, column, f"{{}} is not a date. Write it as 2021-01-31, or {fix}.")
@@ -52,8 +62,8 @@ def read_dates(table: Table, columns: Sequence[str], options: ReadOptions) -> li
 
 def _readings(written: pl.Series) -> pl.DataFrame:
     """What each distinct text means if days come first, and if months do."""
-    day = pl.col("written").str.normalize("NFKC").str.replace(_TIME, "")
-    text = day.str.to_lowercase().str.replace_all(r"[-/., ]+", " ").str.strip_chars()
+    day = pl.col("written").str.normalize("NFKC").str.replace(_TIME, "").str.replace(_WEEKDAY, "")
+    text = day.str.to_lowercase().str.replace_all(r"[-/., 年月日]+", " ").str.strip_chars()
 
     def shaped(pattern: str, form: str) -> pl.Expr:
         return pl.when(text.str.contains(pattern)).then(text).str.to_date(form, strict=False)

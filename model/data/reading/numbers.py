@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import polars as pl
 
 from model.data.options import ReadOptions
+from model.data.people import PEOPLE
 from model.data.reading.table import Table
 
-COUNTS = ("cases", "deaths", "population")
+COUNTS = (*PEOPLE, "population")
 """Whole by nature, so that 1.234 among them is more likely a thousand than a fraction."""
 
 MISSING = ("na", "n/a", "#n/a", "nan", "null", "none", "<na>")

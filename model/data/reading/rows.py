@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import polars as pl
 
-from model.data.dataset import PLACE
 from model.data.names import tidy
 from model.data.note import listing
 from model.data.options import ReadOptions
+from model.data.people import EVERYONE, strays
 from model.data.reading.dates import read_dates
 from model.data.reading.numbers import numeric_columns, read_numbers
 from model.data.reading.table import REQUIRED, ROW, Table
@@ -75,13 +75,16 @@ def _regions(table: Table, options: ReadOptions) -> pl.DataFrame:
         names = table.cells["name"].cast(pl.String)
         rows = rows.with_columns(names.replace({n: tidy(n) for n in names.drop_nulls().unique()}))
     bounds = {
-        "population": (pl.col("population") <= 0, "above 0, or leave it empty if it is unknown"),
+        "population": (
+            ~pl.col("population").is_between(1, EVERYONE),
+            "as a number of persons, or leave it empty if it is unknown",
+        ),
         "lat": (pl.col("lat").abs() > 90, "in degrees from -90 to 90"),
         "lon": (pl.col("lon").abs() > 360, "in degrees from -180 to 180"),
     }
-    for column in set(PLACE) & set(rows.columns):
-        faulty, fix = bounds[column]
-        table.refuse(rows.select(faulty).to_series(), column, f"{{}} cannot be. Give it {fix}.")
+    for column, (faulty, fix) in bounds.items():
+        if column in rows.columns:
+            table.refuse(rows.select(faulty).to_series(), column, f"{{}} cannot be. Give it {fix}.")
     return rows
 
 
@@ -89,6 +92,13 @@ def _flows(table: Table, options: ReadOptions) -> pl.DataFrame:
     table.require(REQUIRED["flows"])
     (weight,) = read_numbers(table, ["weight"], options)
     table.refuse(weight < 0, "weight", "{} is negative. Give each direction a row of its own.")
+    table.refuse(
+        pl.Series(strays(weight.to_numpy(), EVERYONE)),
+        "weight",
+        "{} is out of all scale with the other weights. Correct it, or remove the row.",
+    )
+    if empty := [str(row) for row in table.cells[ROW].filter(weight.is_null())]:
+        table.note("unused_rows", f"left out flows with no weight, in row {listing(empty)}.")
     rows = _names(table, ["origin", "destination"])
     if "date" in table.columns and table.cells["date"].count():
         rows = rows.with_columns(read_dates(table, ["date"], options))
@@ -109,6 +119,9 @@ def _names(table: Table, columns: list[str]) -> pl.DataFrame:
     names = names.with_columns(pl.col(pl.Float64).cast(pl.String).str.strip_suffix(".0"))
     names = names.with_columns(pl.col(columns).cast(pl.String))
     for column in columns:
+        if names[column].str.starts_with("=").any():
+            # Portals write ="06" to keep a spreadsheet from dropping the zero.
+            names = names.with_columns(names[column].str.replace(r'^="(.+)"$', "$1"))
         table.refuse(names[column].is_null(), column, "it is empty. Fill it in, or remove the row.")
         table.refuse(
             names[column].str.len_bytes() > LONGEST_NAME,

@@ -24,6 +24,12 @@ REQUIRED: dict[TableName, tuple[str, ...]] = {
     "regions": ("region",),
     "flows": ("origin", "destination", "weight"),
 }
+_A_ROW: dict[TableName, str] = {
+    "observations": "date and region",
+    "policies": "span of a policy in a region",
+    "regions": "region",
+    "flows": "origin and destination",
+}
 _KNOWN = {"system", "date", "name", "population", "lat", "lon", "level", "cases", "deaths"}
 _SYNONYMS = {"latitude": "lat", "longitude": "lon", "lng": "lon", "long": "lon"}
 
@@ -53,8 +59,9 @@ class Table:
                 others = [self.headers[c] for c in self.columns if c not in columns]
                 hint = f" {suggestion(column, others)}" if others else ""
                 raise InvalidInput(
-                    f"{self.source} has no column {column!r}.{hint} Rename the header, or map it "
-                    f'with the option `columns`, as in {{"your header": "{column}"}}.',
+                    f"{self.source} has no column {column!r}.{hint} It needs a row for each "
+                    f"{_A_ROW[self.name]}. If it has that, rename the header, or map it with the "
+                    f'option `columns`, as in {{"your header": "{column}"}}.',
                     self.name,
                     column,
                 )

@@ -1,7 +1,6 @@
 """CSV, with any of the usual separators."""
 
 import csv
-import re
 from io import StringIO
 from itertools import islice
 
@@ -22,9 +21,8 @@ def read_csv(content: bytes, name: TableName, source: str, options: ReadOptions)
     if not any(cell.strip() for cell in header):
         raise InvalidInput(f"{source} is empty. Export it again.", name)
     limits.require_table(text.count("\n"), len(header), source, name)
-    text = text[offset:]
-    if f'{separator} "' in text:
-        text = text.replace(f'{separator} "', f'{separator}"')
+    # To polars, a quotation mark opens a cell only if it comes right after the separator.
+    text = text[offset:].replace(f'{separator} "', f'{separator}"')
     try:
         body = pl.read_csv(
             text.encode(),
@@ -49,19 +47,16 @@ def read_csv(content: bytes, name: TableName, source: str, options: ReadOptions)
 
 
 def _decoded(content: bytes, name: TableName, source: str, encoding: str) -> str:
-    fix = (
-        "Save it as CSV UTF-8, Parquet or xlsx, or set the option `encoding` "
-        "(Excel writes windows-1252, and utf-16 for Unicode text)."
-    )
     try:
         text = content.decode(encoding)
     except UnicodeDecodeError as error:
         row = content.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"{source}, row {row}: not {encoding} text. {fix}", name) from error
-    if "\0" in text[:2]:
-        raise InvalidInput(f"{source}, row 1: not {encoding} text. {fix}", name)
-    text = text.removeprefix("\ufeff")
-    return re.sub("\r\n?", "\n", text) if "\r" in text else text
+        raise InvalidInput(
+            f"{source}, row {row}: not {encoding} text. Save it as CSV UTF-8, Parquet or xlsx, or "
+            "set the option `encoding` (Excel writes windows-1252, and utf-16 for Unicode text).",
+            name,
+        ) from error
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _header(head: str, name: TableName, options: ReadOptions) -> tuple[str, int, list[str], int]:

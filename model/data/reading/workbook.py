@@ -47,13 +47,16 @@ def read_workbook(
         ) from error
 
 
-def _sheet(book: fastexcel.ExcelReader, sheet: str, kind: fastexcel.DType) -> pl.DataFrame:
-    return book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=kind).to_polars()
+def _sheet(
+    book: fastexcel.ExcelReader, sheet: str, kind: fastexcel.DType, rows: int | None = None
+) -> pl.DataFrame:
+    loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=kind)
+    return loaded.to_polars()
 
 
 def _sheets_like(book: fastexcel.ExcelReader, name: TableName, options: ReadOptions) -> list[str]:
     """The sheets that have a column of regions or, failing that, all that are not empty."""
-    tops = {sheet: _sheet(book, sheet, "string").head(HEADER_WITHIN) for sheet in book.sheet_names}
+    tops = {sheet: _sheet(book, sheet, "string", HEADER_WITHIN) for sheet in book.sheet_names}
     headed = [
         sheet
         for sheet, top in tops.items()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import fastexcel
@@ -53,19 +54,19 @@ def fetch(
     base_url: str = GITHUB,
 ) -> None:
     """Write the dataset's files and CREDITS.txt. `mirror` holds files as `owner/repo/path`."""
-
-    def mirrored(source: Source, path: str) -> Path | None:
-        file = Path(mirror or "", source.repository, path)
-        return file if file.is_file() else None
-
     with httpx.Client(base_url=base_url, timeout=30, follow_redirects=True) as client:
-        get = mirrored if mirror else Downloader(client, cache).get
+        get = partial(_mirrored, mirror) if mirror else Downloader(client, cache).get
         tables = _tables(get, str(mirror or base_url), report)
     folder.mkdir(parents=True, exist_ok=True)
     for name, rows in tables.items():
         rows.write_csv(folder / f"{name}.csv")
     (folder / "CREDITS.txt").write_text("\n\n".join(CREDITS) + "\n", encoding="utf-8")
     report(Progress(1.0, "Written"))
+
+
+def _mirrored(mirror: Path, source: Source, path: str) -> Path | None:
+    file = mirror / source.repository / path
+    return file if file.is_file() else None
 
 
 def _tables(get: Get, origin: str, report: Report) -> dict[str, pl.DataFrame]:

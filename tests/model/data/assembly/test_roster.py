@@ -15,6 +15,16 @@ def test_codes_stay_text(clean):
     assert clean.panel.regions == ("01", "NA", "São Tomé")
 
 
+def test_a_code_wrapped_to_keep_its_zeros_is_that_code(read, clean):
+    wrapped = rewritten(("region",), lambda code: f'="{code}"')
+    assert read(observations=wrapped["observations"]).digest == clean.digest
+
+
+def test_a_flow_without_a_weight_is_noted(read):
+    dataset = read(flows=CLEAN["flows"].replace("20.5", ""))
+    assert "no weight, in row 3" in noted(dataset, "unused_rows")[0].message
+
+
 def test_names_match_whatever_their_case_and_keep_the_observations_spelling(read, clean):
     shouted = rewritten(("region", "policy", "origin", "name"), lambda name: f" {name.swapcase()} ")
     assert read(**shouted).digest == clean.digest
@@ -34,6 +44,7 @@ def test_a_policy_comes_back_in_its_commonest_spelling(read):
         ("flows", "NA,01", "NA,1", "row 2, column 'destination': '1'.*'01'.*leading zeros"),
         ("regions", "01,Ain", "1,Ain", "row 4, column 'region': '01' is not in regions.csv.*zeros"),
         ("regions", "2540905", "0", "regions.csv, row 2, column 'population'"),
+        ("regions", "2540905", "1e12", "row 2, column 'population'.*number of persons"),
         ("regions", "46.1", "146.1", "row 4, column 'lat'"),
         ("flows", "1500", "-1", "row 2, column 'weight'.*negative"),
         ("flows", "NA,NA", "na,01", "rows 2 and 4.*one says 1500 and the other 90000"),

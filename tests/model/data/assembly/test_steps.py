@@ -14,6 +14,12 @@ def test_weekly_rows_give_weekly_steps_with_their_gaps(read_alone):
     assert "last day" in noted(dataset, "weeks")[0].message
 
 
+def test_empty_rows_between_the_weeks_change_nothing(read_alone):
+    padded = series([*[""] * 6, 5, *[""] * 6, 3, *[""] * 6, 4])
+    weekly = series([5, 3, 4], step=7, first=date(2021, 1, 7))
+    assert read_alone(padded).digest == read_alone(weekly).digest
+
+
 def test_a_week_that_is_on_is_on_for_the_seven_days_up_to_its_date(read_alone):
     dataset = read_alone(WEEKLY, policies=None)
     assert spans(dataset) == [("A", "masks", 10, 16)]
@@ -38,6 +44,7 @@ def test_daily_flows_in_weekly_data_are_averaged_by_week(read_alone):
     [
         (series([5, 3, 4, 2], step=7) + "2021-01-04,B,1\n", "row 6.*dated on Fridays.*2021-01-04"),
         (series([5, 3, 4], step=30), "30 days apart"),
+        (series([5, 3, 4, 2, 6, 1, 4], step=14), "14 days apart"),
         (series([5, 3, 4]) + "2012-01-04,A,1\n", "row 5.*'2012-01-04' is over a year away"),
     ],
 )

@@ -10,6 +10,7 @@ FORMS = [
     *("%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%m/%d/%y", "%d-%m-%Y", "%Y/%m/%d", "%Y%m%d"),
     *("%d %b %Y", "%d%b%Y", "%d-%b-%y", "%B %d, %Y", "%m/%d/%Y 12:00:00 AM"),
     *("%Y-%m-%d 00:00:00", "%Y-%m-%dT00:00:00.000Z", "%Y/%m/%d 23:00:00+00"),
+    *("%A, %B %d, %Y", "%a %d/%m/%Y", "%Y年%m月%d日"),
 ]
 
 
@@ -41,13 +42,19 @@ def test_two_orders_in_one_table_are_refused_by_row(read_alone):
         read_alone("date,region,cases\n13/01/2021,A,1\n01/14/2021,A,2\n")
 
 
-@pytest.mark.parametrize("cell", ["2021-02-30", "Total", "17", "2021-W03", "0020-01-02", ""])
+@pytest.mark.parametrize("cell", ["2021-02-30", "today", "17", "2021-W03", "0020-01-02", ""])
 def test_what_is_no_date_is_refused_by_row(read_alone, cell):
     with pytest.raises(InvalidInput, match="row 3, column 'date'"):
         read_alone(f"date,region,cases\n2021-01-01,A,1\n{cell},A,2\n")
 
 
-@pytest.mark.parametrize("end", ["", "NA", "9999-12-31"])
+@pytest.mark.parametrize("cell", ["2021-W03", "202103", "2021-03", "KW 3", "Week 3 2021"])
+def test_a_week_number_is_refused_as_one(read_alone, cell):
+    with pytest.raises(InvalidInput, match=r"row 2, column 'date'.*names a week"):
+        read_alone(f"date,region,cases\n{cell},A,2\n")
+
+
+@pytest.mark.parametrize("end", ["", "NA", "Ongoing", "9999-12-31"])
 def test_a_span_without_an_end_stays_open(read_alone, end):
     dataset = read_alone(series([1, 2]), policies=f"{NO_SPANS}A,p,2021-01-02,{end}\n")
     assert spans(dataset) == [("A", "p", 2, None)]
