@@ -46,7 +46,7 @@ class RegionTotals(BaseModel):
     region: list[str]
     population: list[float | None]
     edited: list[bool] = Field(description="Whether its calendar changed by the window's end.")
-    unanswerable: list[bool] = Field(description="Whether it had reported nothing above zero yet.")
+    unanswerable: list[bool] = Field(description="Whether it had reported no cases yet.")
     baseline: Band
     scenario: Band
     effect: Band

@@ -90,4 +90,5 @@ def _bands(quantities: Sequence[str], intervals: np.ndarray) -> dict[str, dict[s
 
 def _short(values: np.ndarray) -> np.ndarray:
     """In float32, which halves the digits, unless that would round a whole number."""
-    return np.ascontiguousarray(values, np.float64 if (abs(values) > 2**24).any() else np.float32)
+    is_large = np.count_nonzero(abs(values) > 2**24)
+    return np.ascontiguousarray(values, np.float64 if is_large else np.float32)

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from model.data.spans import OPEN, Spans
 from model.scenarios.answer import ChangeKind
+from model.scenarios.idle import Idle, idle
+from model.scenarios.record import Record
 from model.scenarios.resolve import Resolved, between
 from model.scenarios.wording import listed
 
@@ -16,66 +19,73 @@ Entry = dict[str, Any]
 
 
 def changes(resolved: Resolved) -> list[Entry]:
-    history = resolved.card.history_steps
+    record, history = resolved.record, resolved.card.history_steps
     allowed = between(resolved.asked, history, OPEN)
     late = allowed.start > resolved.window.end
+    editable = record.first_date_in(history)
+    too_early = f"Clipped, as days before {editable} are history that the model needs: "
+    too_late = "After the window, so without effect on it: "
     return [
-        *_runs(resolved, allowed.take(~late), None),
-        *_runs(resolved, between(resolved.asked, 0, history - 1), "clipped"),
-        *_runs(resolved, allowed.take(late), "after_window"),
-        *_idle(resolved),
+        *_runs(record, allowed.take(~late), None, ""),
+        *_runs(record, between(resolved.asked, 0, history - 1), "clipped", too_early),
+        *_runs(record, allowed.take(late), "after_window", too_late),
+        *(_nothing(record, each) for each in idle(resolved)),
     ]
 
 
-def _runs(resolved: Resolved, spans: Spans, kind: ChangeKind | None) -> Iterator[Entry]:
+def _runs(record: Record, spans: Spans, kind: ChangeKind | None, aside: str) -> Iterator[Entry]:
     """One entry for all the regions that share a change."""
-    record = resolved.record
-    was_on = record.steps.level_on(spans.policy, spans.region, spans.start) > 0
-    columns = (spans.start, spans.policy, spans.end, spans.level, was_on, spans.region)
-    shared: defaultdict[tuple[Any, ...], list[str]] = defaultdict(list)
-    for *run, region in zip(*(column.tolist() for column in columns), strict=True):
-        shared[tuple(run)].append(record.regions.names[region])
+    if not len(spans.start):
+        return
+    columns = (spans.start, spans.policy, spans.end, spans.level, _was_on(record, spans))
+    runs = zip(*(column.tolist() for column in columns), strict=True)
+    shared: defaultdict[tuple[int, int, int, float, bool], list[str]] = defaultdict(list)
+    for run, region in zip(runs, record.regions.of(spans.region), strict=True):
+        shared[run].append(region)
 
-    aside = ""
-    if kind == "clipped":
-        editable = record.first_date_in(resolved.card.history_steps)
-        aside = f"Clipped, as days before {editable} are history that the model needs: "
-    elif kind == "after_window":
-        aside = "After the window, so without effect on it: "
-    for (first, policy, last, exact_level, on), regions in sorted(shared.items()):
-        name, level = record.policies.names[policy], float(f"{exact_level:.7g}")
-        start, end = record.date_of(first), None if last == OPEN else record.date_of(last)
-        state = "off" if not level else "on" if level == 1 and not on else f"at level {level:g}"
-        days = f"from {start}" + (f" to {end}" if end else " onward")
+    steps = {*spans.start.tolist(), *spans.end.tolist()} - {OPEN}
+    dates = {step: record.date_of(step) for step in steps}
+    week = "the week ending " if record.step_days > 1 else ""
+    words = {step: f"{week}{day}" for step, day in dates.items()}
+    for run in sorted(shared):
+        first, policy, last, exact_level, was_on = run
+        level, usual_kind, state = _state(exact_level, was_on)
+        name, regions = record.policies.names[policy], shared[run]
+        until = "onward" if last == OPEN else f"to {words[last]}"
         yield {
-            "kind": kind or ("off" if not level else "level" if on else "on"),
+            "kind": kind or usual_kind,
             "policy": name,
             "regions": regions,
-            "start": start,
-            "end": end,
+            "start": dates[first],
+            "end": dates.get(last),
             "level": level,
             "edit": None,
-            "description": f"{aside}{name} is {state} in {listed(regions)} {days}.",
+            "description": f"{aside}{name} is {state} in {listed(regions)} "
+            f"from {words[first]} {until}.",
         }
 
 
-def _idle(resolved: Resolved) -> Iterator[Entry]:
-    record = resolved.record
-    for idle in resolved.draft.idle:
-        policy = None if idle.policy is None else record.policies.names[idle.policy]
-        yield _nothing(policy, record.regions.of(idle.regions), idle.edit, idle.reason)
-
-    undone = resolved.draft.touched.copy()
-    undone[resolved.asked.policy, resolved.asked.region] = False
-    reason = "the edits cancel out"
-    if record.step_days > 1:
-        reason += ", or change too few days to turn any week"
-    for index in np.flatnonzero(undone.any(axis=1)):
-        regions = record.regions.of(np.flatnonzero(undone[index]))
-        yield _nothing(record.policies.names[index], regions, None, reason)
+def _was_on(record: Record, spans: Spans) -> np.ndarray:
+    was_on = np.zeros(len(spans.start), bool)
+    for policy in set(spans.policy.tolist()):
+        rows = spans.policy == policy
+        was_on[rows] = record.steps.tracks[policy].level_on(spans.region[rows], spans.start[rows])
+    return was_on
 
 
-def _nothing(policy: str | None, regions: list[str], edit: int | None, reason: str) -> Entry:
+@lru_cache(64)
+def _state(exact_level: float, was_on: bool) -> tuple[float, ChangeKind, str]:
+    """The level without the stray digits of a float32, the kind of change, and it in words."""
+    level = float(f"{exact_level:.7g}")
+    if not level:
+        return level, "off", "off"
+    words = "on" if level == 1 and not was_on else f"at level {level:g}"
+    return level, "level" if was_on else "on", words
+
+
+def _nothing(record: Record, idle: Idle) -> Entry:
+    policy = None if idle.policy is None else record.policies.names[idle.policy]
+    regions = record.regions.of(np.flatnonzero(idle.regions))
     subject = f"No change to {policy}" if policy else "No change"
     return {
         "kind": "none",
@@ -84,6 +94,6 @@ def _nothing(policy: str | None, regions: list[str], edit: int | None, reason: s
         "start": None,
         "end": None,
         "level": None,
-        "edit": edit,
-        "description": f"{subject} in {listed(regions)}: {reason}.",
+        "edit": idle.edit,
+        "description": f"{subject} in {listed(regions)}: {idle.reason}.",
     }

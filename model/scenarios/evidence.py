@@ -64,7 +64,7 @@ def _edited_jointly(resolved: Resolved, partners: list[str], runs: Spans) -> boo
     """Whether each partner is switched the same way on most of the changed days."""
     if not partners:
         return False
-    others = np.array(resolved.record.policies.each(partners, "model"))[:, None]
+    others = np.array(resolved.record.policies.each(partners, "model"))
     where = (others, runs.region, runs.start, runs.end)
     gained = resolved.timeline.days_on(*where) - resolved.record.steps.days_on(*where)
     alike = np.where(runs.level > 0, gained, -gained).sum(axis=1)
@@ -77,7 +77,7 @@ def _unseen_days(resolved: Resolved, shown: Precedent, policy: int, runs: Spans)
     days = np.zeros(unseen.shape, np.int64)
     others = np.flatnonzero(unseen.any(axis=(0, 2)))
     if len(others):
-        on = resolved.timeline.days_on(others[:, None], runs.region, runs.start, runs.end)
+        on = resolved.timeline.days_on(others, runs.region, runs.start, runs.end)
         own_state = np.stack([runs.level == 0, runs.level > 0])
         other_state = np.stack([_length(runs) - on, on], axis=-1)
         days[:, others] = np.einsum("ar,orb->aob", own_state, other_state)
@@ -86,7 +86,7 @@ def _unseen_days(resolved: Resolved, shown: Precedent, policy: int, runs: Spans)
 
 def _combinations(resolved: Resolved, unseen_days: np.ndarray) -> Iterator[str]:
     for (own, other), pairing in _PAIRINGS.items():
-        if others := resolved.record.policies.of(np.flatnonzero(unseen_days[own, :, other])):
+        if others := resolved.record.policies.of(unseen_days[own, :, other].nonzero()[0]):
             yield (
                 f"The scenario has it {pairing.format(listed(others))}, "
                 "a combination that the data never showed."

@@ -62,8 +62,9 @@ def _about_the_data(resolved: Resolved) -> Iterator[Note]:
     if regions := record.regions.of(np.flatnonzero(unanswerable(resolved))):
         yield Note(
             kind="unanswerable",
-            text=f"Unanswerable for {listed(regions)}: no {record.outcomes[0]} had been reported "
-            f"there by {min(resolved.as_of, resolved.end)}, so the model has nothing to scale.",
+            text=f"Unanswerable for {listed(regions)}: no {' or '.join(record.leading_outcomes)} "
+            f"had been reported there by {min(resolved.as_of, resolved.end)}, so the model has "
+            "nothing to scale.",
         )
     if policies := record.unmodelled_policies:
         yield Note(
@@ -74,7 +75,7 @@ def _about_the_data(resolved: Resolved) -> Iterator[Note]:
 
 def _about_the_model(resolved: Resolved) -> Iterator[Note]:
     cards = resolved.card.policies
-    edited = [cards[policy] for policy in np.unique(resolved.applied.policy)]
+    edited = [cards[policy] for policy in set(resolved.applied.policy.tolist())]
     # A declaration about one policy also moves the estimates of those that came with it.
     involved = {name for card in edited for name in (card.policy, *card.entangled_with)}
     for card in cards:

@@ -15,6 +15,7 @@ from model.scenarios.limits import MAX_DAYS_AHEAD
 from model.scenarios.lookup import Lookup
 from model.scenarios.request import Question
 from model.scenarios.timeline import Timeline
+from model.scenarios.track import Track
 
 _KEPT = 8
 """Records in use at once. Each keeps its dataset alive, and the forecaster's work on it."""
@@ -44,6 +45,8 @@ class Record:
         self.as_of = as_of
         """The last step that is known."""
         self.outcomes = scope.outcomes
+        self.leading_outcomes = ("cases",) if "cases" in scope.outcomes else scope.outcomes
+        """A region that has had none of these cannot be answered for."""
         self.step_days = scope.panel.step_days
         self.system = scope.panel.systems[0] if scope.panel.systems else None
         self.population = scope.panel.population
@@ -65,20 +68,28 @@ class Record:
 
     @cached_property
     def first_positive(self) -> np.ndarray:
-        """By region: the first step with an outcome above zero."""
-        positive = (self.observed > 0).any(axis=0)
+        """By region: the first step with a leading outcome above zero."""
+        counts = self.observed[[self.outcomes.index(name) for name in self.leading_outcomes]]
+        positive = (counts > 0).any(axis=0)
         return np.where(positive.any(axis=0), positive.argmax(axis=0), OPEN)
 
     @cached_property
     def days(self) -> Timeline:
         """The baseline's calendar in days, which is what edits apply to."""
         today = self.as_of * self.step_days
-        known = Timeline.of(self._scope.panel.spans.known_on(today), 1 - self.step_days)
-        # What is held is the last step's state, and a week's need not be that of its last day.
-        spans = known.spans.take(known.spans.end > today - self.step_days)
-        level = known.in_steps(self.step_days).level_on(spans.policy, spans.region, self.as_of)
-        start, end = np.full(len(level), today + 1), np.full(len(level), OPEN)
-        return known.painted(Spans(spans.region, spans.policy, start, end, level))
+        spans = self._scope.panel.spans.known_on(today)
+        known = Timeline.of(spans, len(self.policies.names), 1 - self.step_days)
+        return known if self.step_days == 1 else known.with_tracks(map(self._held, known.tracks))
+
+    def _held(self, track: Track) -> Track:
+        """What is held is the last week's state, which need not be that of its last day."""
+        regions = np.arange(len(self.regions.names))
+        policy, start, end = (
+            np.full_like(regions, value)
+            for value in (track.policy, self.as_of * self.step_days + 1, OPEN)
+        )
+        level = track.in_weeks.level_on(regions, self.as_of)
+        return track.painted(Spans(regions, policy, start, end, level))
 
     @cached_property
     def steps(self) -> Timeline:

@@ -37,9 +37,11 @@ def long_date(day: date) -> str:
 
 def listed(names: Sequence[str], most: int = 4) -> str:
     """`a`, `a and b`, or `a, b, c and 5 more`."""
+    if len(names) == 1:
+        return names[0]
     if len(names) > most:
         return f"{', '.join(names[: most - 1])} and {len(names) - most + 1:,} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def _rounded(value: float) -> str:

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from model.errors import InvalidInput, TooLarge
 from model.scenarios.changes import changes
 from model.scenarios.limits import MAX_EDITS
+from model.scenarios.notes import unanswerable
 from tests.model.scenarios.toy import HISTORY, card_of, day, edit, panel_of, resolved
 
 PANEL = panel_of(
@@ -173,6 +174,26 @@ def test_changes_say_why_an_edit_did_nothing(edits, region, why):
     [change] = [c for c in changes(resolved(PANEL, *edits)) if region in c["regions"]]
     assert change["kind"] == "none"
     assert why in change["description"]
+
+
+def test_a_pinned_span_is_told_of_though_a_later_one_moves():
+    panel = panel_of([("north", "masks", 0, 20), ("north", "masks", 40, 60)])
+    moved, pinned = changes(resolved(panel, edit("shift", "masks", days=2, regions=["north"])))
+    assert (moved["kind"], str(moved["start"]), str(moved["end"])) == ("off", day(40), day(41))
+    assert (pinned["kind"], pinned["edit"]) == ("none", 0)
+
+
+def test_a_weekly_change_is_described_by_its_weeks():
+    [change] = changes(resolved(panel_of(steps=30, step_days=7), edit("add", "masks", 99, 112)))
+    assert f"the week ending {day(105)} to the week ending {day(112)}" in change["description"]
+
+
+def test_a_region_without_cases_is_unanswerable_whatever_else_it_reported():
+    values = np.ones((100, 3, 2), np.float32)
+    values[:, 0, 0] = values[:, 1, 1] = 0
+    panel = replace(PANEL, columns=("cases", "deaths"), values=values)
+    card = card_of(panel).model_copy(update={"outcomes": ["deaths", "cases"]})
+    assert unanswerable(resolved(panel, card=card)).tolist() == [True, False, False]
 
 
 def test_too_few_days_of_a_week_are_said_to_change_nothing():
