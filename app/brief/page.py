@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from app.brief import chart as geometry
+from app.brief.cautions import cautions
 from app.brief.words import describe, figure, spaced
 from model.learning.card import Card, Interval
 from model.scenarios.answer import Answer, RegionTotals
@@ -47,7 +48,7 @@ def render(answer: Answer, card: Card, names: Mapping[str, str], outcome: str) -
         grades=GRADES,
         affected=_most_affected(regions, names),
         has_spillover=any(regions.edited) and not all(regions.edited),
-        clipped=any(change.kind == "clipped" for change in answer.changes),
+        cautions=list(cautions(answer, outcome)),
         paths=geometry.chart(series.date, paths, answer.as_of),
         cumulative=geometry.chart(series.date, {"effect": series.cumulative_effect}, answer.as_of),
         frame=geometry,

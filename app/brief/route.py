@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
+import polars as pl
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
-from app.api.contents import contents
 from app.api.service import TheHome
 from app.brief.page import render
 from model.matching import match
 from model.scenarios.answer import Answer
 from workers.answers import get_answer
-from workers.datasets import describe_dataset, find_dataset, load_dataset
+from workers.datasets import find_dataset, load_dataset
 from workers.models import get_model
 
 router = APIRouter(prefix="/v1/scenarios", tags=["Scenarios"])
@@ -27,7 +27,9 @@ def read_brief(
     answer = Answer.model_validate_json(get_answer(home, id))
     model = get_model(home, answer.model)
     row = find_dataset(home, answer.dataset or model.dataset)
-    regions = contents(describe_dataset(row), load_dataset(home, row.folder), answer.system).regions
-    names = {region.region: region.name for region in regions if region.name}
+    regions = load_dataset(home, row.folder).regions
+    if answer.system:
+        regions = regions.filter(pl.col("system") == answer.system)
+    names = dict(regions.select("region", "name").drop_nulls().iter_rows())
     lead = match("outcome", outcome, model.outcomes, "outcome") if outcome else model.outcomes[0]
     return HTMLResponse(render(answer, model, names, lead))
