@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
 LAPTOP = {"width": 1440, "height": 900}
+PHONE = {"width": 360, "height": 740}
 
 
 @contextmanager
@@ -88,13 +89,22 @@ class Tab:
         return self.bars(policy).evaluate_all("bars => bars.map(bar => bar.ariaLabel)")
 
     def drag(self, part, pixels, across=0.5):
-        part.scroll_into_view_if_needed()
-        box, mouse = part.bounding_box(), self.page.mouse
-        x, y = box["x"] + across * box["width"], box["y"] + box["height"] / 2
+        (x, y), mouse = _point_on(part, across), self.page.mouse
         mouse.move(x, y)
         mouse.down()
         mouse.move(x + pixels, y)
         mouse.up()
+        return self
+
+    def swipe(self, part, right=0, down=0):
+        """With a finger, which the browser may take for a scroll. Playwright itself only taps."""
+        x, y = _point_on(part, 0.5)
+        path = [[{"x": x + right * step / 4, "y": y + down * step / 4}] for step in range(5)]
+        kinds = ["touchStart", *4 * ["touchMove"], "touchEnd"]
+        screen = self.page.context.new_cdp_session(self.page)
+        for kind, points in zip(kinds, [*path, []], strict=True):
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        screen.detach()
         return self
 
     def traces(self, label):
@@ -102,3 +112,9 @@ class Tab:
         chart = self.page.get_by_role("img", name=label)
         chart.locator(".main-svg").first.wait_for()
         return chart.evaluate("chart => chart.data")
+
+
+def _point_on(part, across):
+    part.scroll_into_view_if_needed()
+    box = part.bounding_box()
+    return box["x"] + across * box["width"], box["y"] + box["height"] / 2

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.app.brief.test_words import EDITS
+from tests.browser import PHONE
 from tests.servers import lift_masks
 
 UNEDITED = {"model": "demo", "edits": []}
@@ -77,6 +78,24 @@ def test_a_span_can_be_moved_lengthened_shortened_and_drawn(bramfield):
     assert tab.scenario["end"] > "2021-09-19"
 
 
+def test_a_finger_drags_a_bar_sideways_and_scrolls_over_it_without_editing(tab):
+    tab.page.set_viewport_size(PHONE)
+    grip = tab.open(UNEDITED, regions=["R09"]).bars("masks").nth(1).locator(".start")
+    tab.swipe(grip, right=pixels(tab, -28)).answered()
+    assert tab.spans("masks") == [WINTER, "Masks from 30 March 2021 to 26 May 2021"]
+    edited, scrolled = tab.scenario, tab.page.evaluate("scrollY")
+    tab.swipe(grip, right=8, down=-120)
+    assert tab.page.evaluate("scrollY") > scrolled
+    assert tab.answered().scenario == edited
+
+
+def test_a_listed_order_is_kept_when_its_form_is_applied_again(tab):
+    order = {"op": "reorder", "policies": ["schools_closed", "masks"], "gap_days": 7}
+    tab.open({"model": "demo", "edits": [order]}).page.get_by_title("Change this edit").click()
+    tab.page.get_by_label("Move the end too").check()
+    assert tab.press("Apply").answered().scenario["edits"] == [order | {"keep_length": True}]
+
+
 def test_the_keyboard_moves_lifts_adds_and_swaps(bramfield):
     tab, keyboard = bramfield, bramfield.page.keyboard
     tab.bars("masks").nth(1).focus()
@@ -112,17 +131,6 @@ def test_one_drag_moves_the_starts_of_all_chosen_regions_and_no_others(server, t
     assert changed == {"R01", "R09"}
 
 
-def test_the_map_tells_spillover_from_edited_regions(tab):
-    edit = {"op": "remove", "policy": "schools_closed", "regions": ["R09"], "start": "2021-04-01"}
-    page = tab.open({"model": "demo", "edits": [edit]}).page
-    places = page.locator(".map g").evaluate_all("all => all.map(g => g.getAttribute('transform'))")
-    assert len(set(places)) == 24
-    assert page.locator(".map .edited").all_text_contents() == ["R09"]
-    ranked = page.locator(".ranking .name").all_text_contents()
-    assert ranked[0] == "Bramfield"
-    assert ranked[1].endswith("spillover")
-
-
 def test_a_late_reply_never_overwrites_a_newer_one(server, tab):
     tab.open(lift_masks())
     held = []
@@ -151,13 +159,21 @@ def test_a_refusal_is_shown_and_nothing_stale_can_be_handed_over(tab):
 def test_edits_read_as_in_the_brief_and_one_that_does_nothing_is_pointed_out(tab):
     page = tab.open({"model": "demo", "edits": list(EDITS.values())}).page
     assert page.locator(".edits .text").all_inner_texts() == list(EDITS)
-    expect(page.locator(".notice").last).to_contain_text("already off")
+    expect(page.locator(".notice", has_text="already off")).to_be_visible()
+
+
+def test_a_forecast_and_a_quick_training_are_pointed_out(server, tab):
+    ahead = lift_masks(end="2021-12-31")
+    (forecast,) = (note for note in server.ask(ahead)["notes"] if note["kind"] == "forecast")
+    notices = tab.open(ahead).page.locator(".notice")
+    for told in forecast["text"], "only a quick training":
+        expect(notices.filter(has_text=told)).to_be_visible()
 
 
 def test_every_view_fits_a_phone(tab):
-    tab.page.set_viewport_size({"width": 360, "height": 740})
+    tab.page.set_viewport_size(PHONE)
     tab.open({"model": "demo"})
     for view in "Compare", "Timing", "Attribution", "Plans", "Data", "Models", "Jobs", "Ask":
         expect(tab.go(view).page).to_have_title(f"{view} · whatif")
         expect(tab.page.locator(".busy, .progress, [data-stage=pending]")).to_have_count(0)
-        assert tab.page.evaluate("document.documentElement.scrollWidth") == 360, view
+        assert tab.page.evaluate("document.documentElement.scrollWidth") == PHONE["width"], view

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser import Tab
-from tests.servers import Deployment, ok
+from tests.servers import Deployment, lift_masks, ok
 from workers.keys import create_key
 
 
@@ -11,6 +11,8 @@ def test_from_files_to_a_first_answer_and_on_to_later_versions(server, tab, tmp_
     assert ok(server.client.get("/v1/datasets/mine"))["dataset"] == "mine@1"
     train(tab, server)
     promote_and_roll_back(tab, server)
+    append_and_ask_the_newest(tab, tmp_path)
+    retrain_from_the_champion(tab, server)
     watch_a_training_and_cancel_it(tab)
 
 
@@ -59,13 +61,19 @@ def train(tab, server):
     page = tab.page
     page.get_by_text("Train on it").click()
     page.get_by_label("Effort").select_option("quick")
+    page.get_by_text("Declare which way").click()
+    page.get_by_role("combobox", name="Masks").select_option("decrease")
     expect(tab.press("Train").page.get_by_text("mine@1 is trained")).to_be_visible()
     card = ok(server.client.get("/v1/models/mine@1"))
+    assert card["options"]["directions"] == {"masks": "decrease"}
     horizons = card["evaluation"]["backtests"][0]["by_horizon"]
     assert tab.traces("Backtest error")[0]["y"] == [scores["mae"] for scores in horizons]
     placebos = card["evaluation"]["placebos"]
     assert tab.traces("Real and placebo")[2]["x"] == [check["estimate"] for check in placebos]
     assert tab.press("Ask it").answered().scenario["model"] == "mine@1"
+    expect(
+        tab.open(lift_masks(model="mine")).page.get_by_text("given the declaration")
+    ).to_be_visible()
 
 
 def promote_and_roll_back(tab, server):
@@ -80,8 +88,36 @@ def promote_and_roll_back(tab, server):
         assert ok(server.client.get("/v1/models/mine"))["model"] == champion
 
 
+def append_and_ask_the_newest(tab, scratch):
+    tab.page.get_by_role("row", name="mine@2 cagode").get_by_text("Ask").click()
+    page = tab.answered().go("Data").page
+    (scratch / "more.csv").write_text("date,region,cases,deaths\n2021-08-31,R01,5,0\n")
+    page.get_by_label("Dataset name").fill("mine")
+    page.set_input_files("[name=observations]", scratch / "more.csv")
+    page.get_by_label("Add these rows").check()
+    expect(tab.press("Upload").page.get_by_text("Found in mine@2")).to_be_visible()
+
+    tab.go("Ask")
+    for offer in "Ask the champion", "Use the newer data":
+        expect(tab.press(offer).page.get_by_role("button", name=offer)).to_have_count(0)
+        tab.answered()
+    assert (tab.scenario["model"], tab.scenario["dataset"]) == ("mine@1", "mine@2")
+
+
+def retrain_from_the_champion(tab, server):
+    page = tab.go("Models").page
+    page.get_by_label("Effort").select_option("quick")
+    page.get_by_label("Start from the champion").check()
+    expect(page.get_by_role("combobox", name="Masks")).to_have_value("decrease")
+    expect(tab.press("Train").page.get_by_text("mine@3 is trained")).to_be_visible()
+    card = ok(server.client.get("/v1/models/mine@3"))
+    assert (card["warm_start"], card["dataset"]) == (True, "mine@2")
+    assert card["options"]["directions"] == {"masks": "decrease"}
+
+
 def watch_a_training_and_cancel_it(tab):
     page = tab.page
+    page.reload()
     page.get_by_label("Method").select_option("tcfimt")
     tab.press("Train")
     assert tab.traces("Losses so far")[0]["y"]

@@ -48,6 +48,8 @@ def test_a_cohort_is_asked_one_system_at_a_time(server, tab, tmp_path):
     answer = server.ask(tab.answered().scenario)
     assert answer["system"] == "P00007"
     assert tab.sentence == answer["summary"]["volume"]["sentence"]
+    brief = tab.press("Brief").page.frame_locator("iframe")
+    expect(brief.locator("header")).to_contain_text("P00007")
 
 
 def test_many_regions_are_dots_and_their_names_stay_text(server, tab, tmp_path):

@@ -3,7 +3,7 @@
 import { barsOf, recorded, within } from "./calendar.js";
 import { startsOf } from "./edits.js";
 import { isoOf, WINDOW_DAYS } from "./lib/days.js";
-import { strength } from "./lib/widgets.js";
+import { strength } from "./lib/grades.js";
 
 export function bestSupportedFirst({ policies, outcomes }) {
   const size = (card) => Math.abs(card.effect[outcomes[0]]?.median ?? 0);

@@ -2,10 +2,14 @@
 
 import { askView } from "./ask/view.js";
 import { example } from "./example.js";
+import { keyForm } from "./key.js";
 import { ask, get, newestOnly } from "./lib/api.js";
+import { button } from "./lib/controls.js";
+import { newestFirst } from "./lib/days.js";
 import { fill, h } from "./lib/dom.js";
-import { button, failure, loading, placeholder } from "./lib/widgets.js";
-import { drawPickers, keyForm } from "./masthead.js";
+import { failure, loading, placeholder } from "./lib/widgets.js";
+import { drawPickers } from "./pickers.js";
+import { provisos } from "./provisos.js";
 import {
   events,
   readAddress,
@@ -55,20 +59,21 @@ async function show() {
 }
 
 async function prepare(name, signal) {
-  [state.caller, state.models] = await Promise.all([get("me", signal), get("models", signal)]);
+  const [caller, models, datasets] = await Promise.all(
+    ["me", "models", "datasets"].map((path) => get(path, signal)),
+  );
+  Object.assign(state, { caller, models, datasets: newestFirst(datasets) });
   if (OPERATIONS.has(name)) return OPERATIONS.get(name);
   const link = readAddress();
   if (link) await enter(link.wanted, link.shown, signal);
   else if (!state.models.length) return welcome;
   else if (!state.world) await enter({ model: newestChampion().model }, {}, signal);
   writeAddress();
-  return QUESTIONS.get(name) ?? askView;
+  const view = QUESTIONS.get(name) ?? askView;
+  return (lifetime) => h("div.stack", null, h("div.columns", null, provisos()), view(lifetime));
 }
 
-const newestChampion = () =>
-  state.models
-    .filter((card) => card.champion)
-    .sort((a, b) => b.created.localeCompare(a.created))[0];
+const newestChampion = () => newestFirst(state.models).find((card) => card.champion);
 
 /** Make a request the current one. Without `edits`, it is the worked example. */
 async function enter(wanted, shown, signal) {
@@ -89,6 +94,7 @@ async function enter(wanted, shown, signal) {
   if (!world.card.outcomes.includes(state.outcome)) [state.outcome] = world.card.outcomes;
   const known = new Set(world.regions.map(({ region }) => region));
   if (!state.regions?.every((region) => known.has(region))) state.regions = null;
+  if (!known.has(state.charted)) state.charted = null;
 }
 
 const welcome = () =>

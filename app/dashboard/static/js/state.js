@@ -1,6 +1,7 @@
 // What the views share. The address holds all of it that a link must restore.
 
 import { Problem } from "./lib/api.js";
+import { dayOf } from "./lib/days.js";
 
 export const MOST_COMPARED = 4;
 
@@ -8,6 +9,8 @@ export const state = {
   caller: null,
   /** The card of every version. */
   models: [],
+  /** Every version, newest first. */
+  datasets: [],
   world: null,
   /** `edits`, `start`, `end` and `as_of`. The world says which model is asked. */
   scenario: null,
@@ -17,6 +20,8 @@ export const state = {
   perCapita: false,
   /** The regions that the timeline shows and edits, or null for all. */
   regions: null,
+  /** The region whose curves are drawn, or null for the sum of all. */
+  charted: null,
   /** Whole requests, since each keeps its own model version. */
   compared: [],
 };
@@ -26,16 +31,29 @@ export const events = new EventTarget();
 
 export const isOperator = () => state.caller.role === "operator";
 
+export const cardOf = (model) => state.models.find((card) => card.model === model);
+
+export const championOf = (name) =>
+  state.models.find((card) => card.name === name && card.champion);
+
 export const request = () => ({ ...state.world.question, ...state.scenario });
 
 /** What other questions take over from the scenario. */
 export const question = () => ({ ...state.world.question, as_of: state.scenario.as_of });
+
+/** The last day whose data are used. */
+export const lastKnown = () =>
+  state.scenario.as_of ? dayOf(state.scenario.as_of) : state.world.last;
 
 export function update(change) {
   Object.assign(state, change);
   writeAddress();
   events.dispatchEvent(new Event("change"));
 }
+
+/** Whoever edits one region most likely wants its curves. */
+export const chooseRegions = (regions) =>
+  update({ regions, charted: regions?.length === 1 ? regions[0] : null });
 
 export function setScenario(scenario) {
   update({ scenario, past: [...state.past, state.scenario], future: [] });
@@ -78,8 +96,14 @@ export const sameRequest = (a, b) => compact(a) === compact(b);
 export const addressed = (name) => new URLSearchParams(location.hash.split("?")[1]).get(name);
 
 function address(view, wanted) {
-  const { outcome, perCapita, regions, compared } = state;
-  const shown = { outcome, perCapita, regions, compared: compared.length ? compared : null };
+  const { outcome, perCapita, regions, charted, compared } = state;
+  const shown = {
+    outcome,
+    perCapita,
+    regions,
+    charted,
+    compared: compared.length ? compared : null,
+  };
   return `#${view}?${new URLSearchParams({ scenario: compact(wanted), show: compact(shown) })}`;
 }
 
@@ -92,11 +116,13 @@ export function readAddress() {
   if (!addressed("scenario")) return null;
   try {
     const wanted = JSON.parse(addressed("scenario"));
-    const { outcome, perCapita, regions, compared = [] } = JSON.parse(addressed("show") ?? "{}");
+    const given = JSON.parse(addressed("show") ?? "{}");
+    const { outcome, perCapita, regions, charted, compared = [] } = given;
     const shown = {
       outcome,
       perCapita: perCapita === true,
       regions: regions?.length ? regions.map(String) : null,
+      charted,
       compared: compared
         .slice(0, MOST_COMPARED)
         .map((each) => ({ ...each, dataset: String(each.dataset) })),

@@ -29,6 +29,10 @@ export function details() {
       reasons([
         `Totals are over all regions, from ${period(answer.start, answer.end)}.`,
         `The baseline is what was reported, up to ${longDate(answer.as_of)}.`,
+        "Each figure is a median of its own, so they need not add up.",
+        "The scenario differs only by the edits: no other policy reacts to them.",
+        "Effects are learned from what followed each switch, not from a trial. Anything " +
+          "unrecorded that changed with a policy is counted as its effect, and no interval allows for that.",
         ...answer.notes.map((note) => note.text),
       ]),
       hint(`Model ${answer.model} · Dataset ${answer.dataset}`),

@@ -1,14 +1,16 @@
 // The calendar's card: the timeline, and the edits as a list.
 
 import { takesEffect } from "../calendar.js";
+import { button } from "../lib/controls.js";
 import { dayOf, isoOf, period, WINDOW_DAYS } from "../lib/days.js";
 import { fill, h, keepingFocus } from "../lib/dom.js";
 import { regionPicker } from "../lib/regions.js";
-import { button, card, hint } from "../lib/widgets.js";
-import { describe, spaced } from "../lib/words.js";
-import { redo, setScenario, state, undo, update } from "../state.js";
-import { editDialog, windowDialog } from "./forms.js";
+import { card, hint } from "../lib/widgets.js";
+import { describe } from "../lib/words.js";
+import { chooseRegions, redo, setScenario, state, undo } from "../state.js";
+import { editDialog, windowDialog } from "./dialogs.js";
 import { timeline } from "./timeline.js";
+import { unheeded } from "./warnings.js";
 
 export function editor() {
   const { world } = state;
@@ -35,11 +37,11 @@ export function editor() {
       setEdits([...state.scenario.edits, ...edits]),
     );
   const line = timeline({ setEdits, compose });
-  const picker = regionPicker(world, state.regions, (regions) => update({ regions }));
+  const picker = regionPicker(world, state.regions, chooseRegions);
   const windowButton = button("Window", windowDialog, { class: "quiet", "data-key": "window" });
   const list = h("div.stack.tight");
   const echo = h("p.echo.result", { "aria-hidden": "true" });
-  const warnings = h("div.stack.tight");
+  const notices = h("div.stack.tight");
   const element = card(
     "Policy calendar",
     h(
@@ -49,10 +51,9 @@ export function editor() {
       line.zoom,
       button("New edit", () => compose({ op: "remove" })),
     ),
-    line.element,
-    echo,
+    h("div.stack.tight", null, line.element, echo),
+    notices,
     list,
-    warnings,
   );
 
   function item(edit, index, edits) {
@@ -101,29 +102,7 @@ export function editor() {
     line.show(answer);
     fill(echo, answer.summary[state.outcome].sentence);
     fill(windowButton, `Window: ${period(answer.start, answer.end)}`);
-    fill(warnings, unheeded(answer));
+    fill(notices, unheeded(answer));
   }
   return { element, show, showEdits };
-}
-
-/** Edits that the numbers do not reflect, which must not pass unnoticed. */
-function unheeded(answer) {
-  const first = (kind) => answer.changes.find((change) => change.kind === kind);
-  const notice = (text, ...actions) => h("div.notice", null, h("p", null, text), actions);
-  const widen = button("Change the window", windowDialog);
-  const byEdit = Map.groupBy(
-    answer.changes.filter((change) => change.edit !== null),
-    (change) => change.edit,
-  );
-  const isIdle = ([edit, changes]) =>
-    new Set(changes.flatMap((change) => change.regions)).size ===
-    (answer.request.edits[edit].regions ?? state.world.regions).length;
-  const idle = answer.changes.some(takesEffect) ? [...byEdit].find(isIdle)?.[1][0] : first("none");
-  return [
-    first("after_window") &&
-      notice("Some changes begin after the window, and are not counted.", widen),
-    first("clipped") &&
-      notice("Changes in the first days, which the model needs as history, are left out."),
-    idle && notice(spaced(idle.description)),
-  ];
 }

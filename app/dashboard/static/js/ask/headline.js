@@ -1,16 +1,18 @@
 // The answer in one sentence, with its evidence beside it.
 
 import { fill, h } from "../lib/dom.js";
-import { badge, estimate, facts, hint, reasons, worstFirst } from "../lib/widgets.js";
-import { chance, describe, figure, percent, titled } from "../lib/words.js";
+import { badge, worstFirst } from "../lib/grades.js";
+import { scaled } from "../lib/intervals.js";
+import { estimate, facts, hint, reasons } from "../lib/widgets.js";
+import { amount, chance, counted, describe, percent, titled } from "../lib/words.js";
 import { state } from "../state.js";
-import { overallFactor, scaled, unit } from "./scale.js";
+import { factorIn, unit } from "./scale.js";
 
 /** A scenario's edits in one line. */
 export function gist({ edits }) {
   if (!edits.length) return "Leave every policy as it stands";
   const first = describe(edits[0], state.world.nameOf);
-  return edits.length === 1 ? first : `${first}, and ${edits.length - 1} more`;
+  return edits.length === 1 ? first : `${first}, and ${counted(edits.length - 1, "more edit")}`;
 }
 
 export function headline() {
@@ -26,10 +28,9 @@ export function headline() {
   );
 
   function show(answer) {
-    const summary = answer.summary[state.outcome];
     fill(question, h("span", null, "What if we"), gist(answer.request));
-    fill(sentence, summary.sentence);
-    fill(totals, figures(summary, answer.regions[state.outcome].edited));
+    fill(sentence, answer.summary[state.outcome].sentence);
+    fill(totals, figures(answer));
     fill(
       evidence,
       worstFirst(answer.evidence).map(graded),
@@ -39,19 +40,32 @@ export function headline() {
   return { element, show };
 }
 
-function figures(summary, edited) {
-  const factor = overallFactor();
-  const total = (interval) => estimate(scaled(interval, factor), (value) => figure(value, 3));
-  const moved = summary.effect.lower !== 0 || summary.effect.upper !== 0;
+/** Nothing when there is no effect. A declared direction settles it in advance, so that is said. */
+export function chanceOfDecrease({ summary, notes }) {
+  const { effect, probability_of_decrease: share } = summary[state.outcome];
+  const declared =
+    notes.some(({ kind }) => kind === "direction") && h("small", null, "given the declaration");
+  return (
+    effect.lower < effect.upper &&
+    h("span.estimate", null, h("strong", null, chance(share)), declared)
+  );
+}
+
+function figures(answer) {
+  const summary = answer.summary[state.outcome];
+  const { edited } = answer.regions[state.outcome];
+  const factor = factorIn(null);
+  const total = (interval) => estimate(scaled(interval, factor), amount);
+  const odds = chanceOfDecrease(answer);
   const spills = edited.includes(true) && edited.includes(false);
   return facts([
     [`Baseline${unit()}`, total(summary.baseline)],
-    ["Scenario", total(summary.scenario)],
+    [`Scenario${unit()}`, total(summary.scenario)],
     summary.relative_effect && ["Change", estimate(summary.relative_effect, percent)],
     unit() && [`Effect${unit()}`, estimate(scaled(summary.effect, factor))],
     spills && !unit() && ["In edited regions", estimate(summary.edited_regions)],
     spills && !unit() && ["Spillover", estimate(summary.spillover)],
-    moved && ["Chance it is lower", h("strong", null, chance(summary.probability_of_decrease))],
+    odds && ["Chance it is lower", odds],
   ]);
 }
 

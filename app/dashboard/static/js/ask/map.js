@@ -1,8 +1,9 @@
 // Effects on a map. Its colours step by factors of three, so that spillover shows beside them.
 
 import { fill, h, svg } from "../lib/dom.js";
+import { isUnclear } from "../lib/intervals.js";
 import { hint } from "../lib/widgets.js";
-import { bounds, counted, figure, signed } from "../lib/words.js";
+import { counted, UNANSWERABLE, withBounds } from "../lib/words.js";
 
 const FEWER = ["#dbf0ec", "#b8e2db", "#8ccdc3", "#5db3a8", "#1f7f76", "#01504a"];
 const MORE = ["#faefd4", "#f2dba6", "#e7c27c", "#d9a557", "#a8621b", "#6f3c08"];
@@ -19,10 +20,11 @@ export function effectMap(world, layout, onChoose) {
   function read(event) {
     const effect = effects?.get(regionOf(event));
     if (!effect)
-      return fill(reading, "Point at a region for its effect. Click it to edit its calendar.");
-    const size = effect.unanswerable
-      ? "nothing reported yet, so no answer"
-      : `${signed(effect.median)} (90%: ${bounds(effect)})`;
+      return fill(
+        reading,
+        "Point at a region for its effect. Click it for its calendar and its curves.",
+      );
+    const size = effect.unanswerable ? UNANSWERABLE : withBounds(effect);
     return fill(
       reading,
       h("strong", null, effect.name),
@@ -40,6 +42,11 @@ export function effectMap(world, layout, onChoose) {
       onpointerover: read,
       onclick: (event) => regionOf(event) && onChoose(regionOf(event)),
     },
+    svg(
+      "defs",
+      null,
+      [...FEWER, ...MORE].map((colour) => hatching(colour, isTiled ? 16 : 0.3)),
+    ),
     [...marks.values()],
   );
   const lacking = world.regions.length - points.length;
@@ -50,9 +57,14 @@ export function effectMap(world, layout, onChoose) {
     effects = new Map(rows.map((row) => [row.region, row]));
     const steps = stepsUpTo(rows.reduce((most, row) => Math.max(most, Math.abs(row.median)), 0));
     for (const [region, mark] of marks) {
-      const { median, edited } = effects.get(region);
+      const effect = effects.get(region);
+      const { median, edited } = effect;
       const step = steps.findLastIndex((least) => Math.abs(median) >= least);
-      mark.setAttribute("fill", (median < 0 ? FEWER : MORE)[step] ?? NEITHER);
+      const colour = (median < 0 ? FEWER : MORE)[step];
+      mark.setAttribute(
+        "fill",
+        colour && isUnclear(effect) ? `url(#${hatched(colour)})` : (colour ?? NEITHER),
+      );
       mark.classList.toggle("dark", step >= 4);
       mark.classList.toggle("edited", edited);
     }
@@ -66,11 +78,29 @@ export function effectMap(world, layout, onChoose) {
       legend,
       h("div.steps", null, side(FEWER, -1).reverse(), swatch(NEITHER, "≈ 0"), side(MORE, 1)),
       h("span.key", null, h("i.outlined"), "Edited. Colour elsewhere is spillover."),
+      rows.some(isUnclear) && h("span.key", null, h("i.hatched"), "Could be a rise or a fall"),
     );
     read({ target: picture });
   }
   return { element: h("div.stack.tight", null, picture, legend, reading, unplaced), show };
 }
+
+const hatched = (colour) => `hatched-${colour.slice(1)}`;
+
+/** `size` is the distance between stripes, in a mark's own units. */
+const hatching = (colour, size) =>
+  svg(
+    "pattern",
+    {
+      id: hatched(colour),
+      width: size,
+      height: size,
+      patternUnits: "userSpaceOnUse",
+      patternTransform: "rotate(45)",
+    },
+    svg("rect", { width: size, height: size, fill: colour }),
+    svg("rect", { width: size / 4, height: size, fill: "#fff", opacity: 0.55 }),
+  );
 
 const tile = ({ region, x, y }) =>
   svg(
@@ -92,11 +122,10 @@ function stepsUpTo(largest) {
   return [5, 4, 3, 2, 1, 0].map((back) => nth(top - back));
 }
 
-function short(value) {
-  const [size, suffix] = [
-    [1e9, "B"],
-    [1e6, "M"],
-    [1e3, "k"],
-  ].find(([s]) => Math.abs(value) >= s) ?? [1, ""];
-  return `${value > 0 ? "+" : ""}${figure(value / size)}${suffix}`;
-}
+const compact = new Intl.NumberFormat("en", {
+  notation: "compact",
+  maximumSignificantDigits: 1,
+  signDisplay: "always",
+});
+
+const short = (value) => compact.format(value).replace("-", "−").replace("K", "k");

@@ -1,12 +1,13 @@
 // Where the effect falls: a map, if the regions have coordinates, and the largest effects as bars.
 
 import { fill, h } from "../lib/dom.js";
+import { intervalAt, scaled } from "../lib/intervals.js";
 import { card, estimate, hint } from "../lib/widgets.js";
 import { spaced } from "../lib/words.js";
-import { state, update } from "../state.js";
+import { chooseRegions, state } from "../state.js";
 import { mapLayout } from "./layout.js";
 import { effectMap } from "./map.js";
-import { factorFor, scaled, unit } from "./scale.js";
+import { factorFor, unit } from "./scale.js";
 
 const RANKED = 12;
 
@@ -14,7 +15,7 @@ export function places() {
   const { world } = state;
   const layout = mapLayout(world.regions);
   const choose = (region) => {
-    update({ regions: [region] });
+    chooseRegions([region]);
     document.querySelector(".timeline").scrollIntoView({ block: "nearest" });
   };
   const map = layout && effectMap(world, layout, choose);
@@ -23,13 +24,13 @@ export function places() {
     "div.columns.result",
     null,
     map && card(title, null, map.element),
-    card(map ? "Most affected regions" : title, h("span.hint", null, "With 90% intervals"), bars),
+    card(map ? "Most affected regions" : title, hint("With 90% intervals"), bars),
   );
 
   function show(answer) {
     const { region, population, edited, unanswerable, effect } = answer.regions[state.outcome];
     const rows = region.map((code, i) => {
-      const interval = { median: effect.median[i], lower: effect.lower[i], upper: effect.upper[i] };
+      const interval = intervalAt(effect, i);
       return {
         ...scaled(interval, factorFor(population[i])),
         region: code,

@@ -10,11 +10,8 @@ export const unit = () => (isRate() ? " per 100,000" : "");
 
 export const factorFor = (population) => (isRate() ? 1e5 / population : 1);
 
-export const overallFactor = () =>
-  factorFor(state.world.regions.reduce((sum, { population }) => sum + population, 0));
-
-/** An interval, or a band of them, times a factor. */
-export function scaled({ median, lower, upper }, factor) {
-  const times = (value) => (Array.isArray(value) ? value.map(times) : value * factor);
-  return { median: times(median), lower: times(lower), upper: times(upper) };
+/** For one region or, with null, for all together. */
+export function factorIn(code) {
+  const chosen = state.world.regions.filter(({ region }) => code === null || region === code);
+  return factorFor(chosen.reduce((sum, { population }) => sum + population, 0));
 }

@@ -1,10 +1,10 @@
 // The calendar as a row for each policy. With several regions, height is the share that have it on.
 
 import { barsOf, changed, coverage, recorded, takesEffect, within } from "../calendar.js";
+import { button } from "../lib/controls.js";
 import { dayOf, isoOf, shortDate, WINDOW_DAYS } from "../lib/days.js";
 import { fill, h, keepingFocus, svg } from "../lib/dom.js";
-import { button } from "../lib/widgets.js";
-import { counted, days, titled } from "../lib/words.js";
+import { counted, during, titled } from "../lib/words.js";
 import { state } from "../state.js";
 import { gestures } from "./gestures.js";
 
@@ -166,7 +166,7 @@ function barElement(bar, key, total, scale, hands) {
       : level !== 1
         ? `, at level ${level}`
         : "";
-  const label = `${titled(bar.policy)} ${days(isoOf(bar.start), isoOf(bar.end))}${where}`;
+  const label = `${titled(bar.policy)} ${during(isoOf(bar.start), isoOf(bar.end))}${where}`;
   const element = h(
     "div.bar",
     {

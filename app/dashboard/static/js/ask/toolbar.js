@@ -1,27 +1,13 @@
 // What to show of an answer, and the ways to hand it over.
 
-import { file } from "../lib/api.js";
+import { addToComparison } from "../comparison.js";
+import { file, query } from "../lib/api.js";
+import { action, button, field, input, segments } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
-import {
-  action,
-  button,
-  dialog,
-  field,
-  input,
-  named,
-  save,
-  segments,
-  toast,
-} from "../lib/widgets.js";
+import { dialog, save, toast } from "../lib/widgets.js";
+import { outcomePicker } from "../pickers.js";
 import { state, update } from "../state.js";
-import { addToComparison } from "../views/compare.js";
 import { hasPopulations } from "./scale.js";
-
-export function outcomePicker() {
-  const { outcomes } = state.world.card;
-  const onChoose = (outcome) => update({ outcome });
-  return outcomes.length > 1 && segments("Outcome", named(outcomes), state.outcome, onChoose);
-}
 
 export function toolbar(plots) {
   let answer;
@@ -90,9 +76,7 @@ async function copyLink() {
 }
 
 async function showBrief({ id }) {
-  const page = await file(
-    `scenarios/${id}/brief?${new URLSearchParams({ outcome: state.outcome })}`,
-  );
+  const page = await file(`scenarios/${id}/brief?${query({ outcome: state.outcome })}`);
   const sandbox = "allow-same-origin allow-modals";
   const frame = h("iframe", { title: "Brief", sandbox, srcdoc: await page.text() });
   const actions = h(

@@ -1,15 +1,17 @@
 // Ask and see: the scenario on a timeline, and its answer.
 
 import { ask, newestOnly } from "../lib/api.js";
+import { button } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
-import { progress } from "../lib/task.js";
-import { button, failure } from "../lib/widgets.js";
+import { progressIn } from "../lib/task.js";
+import { failure } from "../lib/widgets.js";
 import { events, redo, request, state, undo } from "../state.js";
 import { curves } from "./curves.js";
 import { details } from "./details.js";
 import { editor } from "./editor.js";
 import { headline } from "./headline.js";
 import { places } from "./places.js";
+import { overallSeries, regionSeries } from "./series.js";
 import { toolbar } from "./toolbar.js";
 
 export function askView(lifetime) {
@@ -28,10 +30,10 @@ export function askView(lifetime) {
     where.element,
     rest.element,
   );
-  let asked, answer;
+  let asked, answer, series;
 
   function draw() {
-    if (answer) for (const part of [top, plots, calendar, where, rest]) part.show(answer);
+    if (answer) for (const part of [top, plots, calendar, where, rest]) part.show(answer, series);
   }
 
   /** The page is `pending`, `answered` or `failed`. Old numbers are dimmed until new ones come. */
@@ -44,16 +46,17 @@ export function askView(lifetime) {
 
   async function submit() {
     const signal = nextSignal();
-    let waiting;
-    const onJob = (job) => {
-      if (!waiting) fill(status, (waiting = progress(job)));
-      waiting.show(job);
-    };
-    asked = state.scenario;
+    const { world, scenario, charted } = state;
+    asked = { scenario, charted };
     mark("pending");
     calendar.showEdits();
     try {
-      answer = await ask("scenarios", request(), { signal, onJob });
+      const reply = await ask("scenarios", request(), { signal, onJob: progressIn(status) });
+      const numbers = charted
+        ? await regionSeries(world, reply, charted, signal)
+        : overallSeries(world, reply);
+      signal.throwIfAborted();
+      [answer, series] = [reply, numbers];
     } catch (error) {
       if (signal.aborted) return;
       mark("failed");
@@ -62,13 +65,12 @@ export function askView(lifetime) {
       fill(status, failure(error, back, button("Try again", submit)));
       return;
     }
-    if (signal.aborted) return;
     mark("answered");
     draw();
   }
 
   function onChange() {
-    if (asked !== state.scenario) submit();
+    if (asked.scenario !== state.scenario || asked.charted !== state.charted) submit();
     else draw();
   }
 

@@ -39,6 +39,10 @@ export const send = async (method, path, options) => (await call(method, path, o
 
 export const get = (path, signal) => send("GET", path, { signal });
 
+/** Without the parameters that have no value. */
+export const query = (parameters) =>
+  new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
+
 export const isActive = (job) => job.status === "queued" || job.status === "running";
 
 /** The job once it has succeeded. `onJob` sees every state on the way. */
@@ -59,11 +63,11 @@ export async function ask(path, body, { signal, onJob } = {}) {
 }
 
 /** A file that the server may have to compute first. */
-export async function file(path) {
-  let response = await call("GET", path);
+export async function file(path, signal) {
+  let response = await call("GET", path, { signal });
   if (response.status === 202) {
-    await follow(await response.json());
-    response = await call("GET", path);
+    await follow(await response.json(), { signal });
+    response = await call("GET", path, { signal });
   }
   return response.blob();
 }

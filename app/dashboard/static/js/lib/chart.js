@@ -1,17 +1,20 @@
 // Plotly, in one style.
 
 import { h } from "./dom.js";
+import { intervalAt } from "./intervals.js";
+import { withBounds } from "./words.js";
 
 export const COLOUR = {
   ink: "#17232f",
   muted: "#526272",
   rule: "#8493a1",
   grid: "#e8ecf0",
-  observed: "#c3ccd5",
+  whisker: "#c3ccd5",
   baseline: "#1d4468",
   scenario: "#c4570a",
-  fewer: "#1f7f76",
-  more: "#a8621b",
+  fewer: "#5db3a8",
+  more: "#d9a557",
+  total: "#6f8eab",
 };
 
 /** From the Okabe-Ito palette, each with a dash of its own. */
@@ -38,7 +41,7 @@ const DATE_AXIS = {
 export const literal = (text) =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-export const isNarrow = () => innerWidth < 700;
+const isNarrow = () => innerWidth < 700;
 
 const faint = (colour) => `${colour}2b`;
 
@@ -115,15 +118,19 @@ function styled({ xaxis, yaxis, ...layout }) {
 }
 
 /** A median line inside its 90% band. `format` words a value for the tooltip. */
-export function banded(name, x, { median, lower, upper }, line, format, extra) {
-  const text = median.map((value, i) =>
-    lower[i] === upper[i]
-      ? format(value)
-      : `${format(value)} (90%: ${format(lower[i])} to ${format(upper[i])})`,
-  );
+export function banded(name, x, intervals, line, format, extra) {
+  const { median, lower, upper } = intervals;
+  const text = x.map((_, i) => withBounds(intervalAt(intervals, i), format));
+  // Each unbroken run of values is a shape of its own, closed by a null.
+  const gaps = [-1, ...[...x.keys()].filter((i) => median[i] === null)];
+  const around = (there, back) =>
+    gaps.flatMap((gap, n) => {
+      const run = (values) => values.slice(gap + 1, gaps[n + 1]);
+      return [...run(there), ...run(back).reverse(), null];
+    });
   const band = {
-    x: [...x, ...x.toReversed()],
-    y: [...upper, ...lower.toReversed()],
+    x: around(x, x),
+    y: around(upper, lower),
     mode: "none",
     fill: "toself",
     fillcolor: faint(line.color),
@@ -138,10 +145,10 @@ export function banded(name, x, { median, lower, upper }, line, format, extra) {
   ];
 }
 
-/** Error bars from intervals, around `centre`. */
-export const whiskers = (intervals, centre = "median", color = COLOUR.ink) => ({
-  array: intervals.map((interval) => interval.upper - interval[centre]),
-  arrayminus: intervals.map((interval) => interval[centre] - interval.lower),
+/** Error bars from intervals. */
+export const whiskers = (intervals, color = COLOUR.ink) => ({
+  array: intervals.map(({ median, upper }) => upper - median),
+  arrayminus: intervals.map(({ median, lower }) => median - lower),
   thickness: 1.3,
   width: 3,
   color,

@@ -28,3 +28,6 @@ export const period = (start, end) => `${shortDate(start)} to ${shortDate(end)}`
 
 export const moment = (timestamp) =>
   new Date(timestamp).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+export const newestFirst = (versions) =>
+  versions.toSorted((a, b) => b.created.localeCompare(a.created));

@@ -1,15 +1,13 @@
 // Choosing regions. `null` means all of them.
 
+import { button, checkbox } from "./controls.js";
 import { fill, h, keepingFocus } from "./dom.js";
-import { button, checkbox, hint } from "./widgets.js";
+import { hint } from "./widgets.js";
 import { counted, listed } from "./words.js";
 
 const LISTED = 80;
-const alphabet = new Intl.Collator("en", { numeric: true });
 
 export function regionPicker(world, initial, onChange) {
-  const nameOf = ({ region }) => world.nameOf(region);
-  const byName = world.regions.toSorted((a, b) => alphabet.compare(nameOf(a), nameOf(b)));
   const summary = h("summary");
   const list = h("div.choices");
   const search = h("input", {
@@ -33,7 +31,7 @@ export function regionPicker(world, initial, onChange) {
     const typed = search.value.trim().toLowerCase();
     const exact = world.regions.filter(({ region }) => region.toLowerCase() === typed);
     const holds = ({ region, name }) => `${region} ${name ?? ""}`.toLowerCase().includes(typed);
-    return [...new Set([...exact, ...byName.filter(holds)])].map(({ region }) => region);
+    return [...new Set([...exact, ...world.byName.filter(holds)])].map(({ region }) => region);
   }
 
   function chooseMatches(event) {
@@ -74,7 +72,9 @@ export function regionPicker(world, initial, onChange) {
   element.show = (regions) => {
     element.value = regions;
     const everywhere =
-      byName.length > 1 ? `All ${counted(byName.length, "region")}` : nameOf(byName[0]);
+      world.regions.length > 1
+        ? `All ${counted(world.regions.length, "region")}`
+        : world.nameOf(world.regions[0].region);
     fill(summary, regions ? listed(regions.map(world.nameOf), 2) : everywhere);
     drawList();
   };

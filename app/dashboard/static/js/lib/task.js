@@ -1,9 +1,10 @@
 // A place on the page for work that takes time: first its progress, then its result or its error.
 
 import { newestOnly, send } from "./api.js";
+import { action, button } from "./controls.js";
 import { fill, h } from "./dom.js";
-import { action, button, failure, loading } from "./widgets.js";
-import { titled } from "./words.js";
+import { failure, loading } from "./widgets.js";
+import { duration, titled } from "./words.js";
 
 export const cancelButton = (job) =>
   button(
@@ -12,18 +13,17 @@ export const cancelButton = (job) =>
     { "data-key": job.id },
   );
 
-/** The element is made once, so that Cancel stays under the pointer while the job advances. */
-export function progress(job) {
-  const bar = h("progress", { "aria-label": "Progress" });
-  const text = h("span");
-  const element = h("div.progress", null, bar, text, cancelButton(job));
-  element.show = ({ status, stage, progress, seconds_left: left }) => {
+/** An `onJob` that shows progress. It draws once, so that Cancel stays under the pointer. */
+export function progressIn(element) {
+  const [bar, text] = [h("progress", { "aria-label": "Progress" }), h("span")];
+  return (job) => {
+    const { status, stage, progress, seconds_left: left } = job;
+    if (!element.contains(bar))
+      fill(element, h("div.progress", null, bar, text, cancelButton(job)));
     bar.value = progress;
     const doing = status === "queued" ? "Waiting for a worker" : titled(stage ?? "working");
-    const time = left > 90 ? `${Math.round(left / 60)} min` : `${Math.ceil(left)} s`;
-    fill(text, doing, left > 0 && ` · about ${time} left`);
+    fill(text, doing, left > 0 && ` · about ${duration(Math.ceil(left))} left`);
   };
-  return element;
 }
 
 /** `run(work)` shows what `work({signal, onJob})` returns, unless a later run has begun. */
@@ -32,13 +32,8 @@ export function task(lifetime, ...initial) {
   const nextSignal = newestOnly(lifetime);
   element.run = async (work) => {
     const signal = nextSignal();
-    let shown;
-    const onJob = (job) => {
-      if (!shown) fill(element, (shown = progress(job)));
-      shown.show(job);
-    };
     fill(element, loading("Working…"));
-    const result = await work({ signal, onJob }).catch((error) =>
+    const result = await work({ signal, onJob: progressIn(element) }).catch((error) =>
       failure(
         error,
         button("Try again", () => element.run(work)),

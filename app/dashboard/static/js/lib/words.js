@@ -2,9 +2,14 @@
 
 import { longDate } from "./days.js";
 
+export const UNANSWERABLE = "nothing reported yet, so no answer";
+
 export const spaced = (name) => name.replaceAll("_", " ");
 
 export const titled = (name) => spaced(name).replace(/^./, (first) => first.toUpperCase());
+
+/** `us` from `us@3`. */
+export const bareName = (version) => version.split("@")[0];
 
 export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -17,15 +22,25 @@ export function figure(value, digits = 2) {
   return (value < 0 ? "−" : "") + formats[digits].format(Math.abs(value));
 }
 
+/** A total has one more figure than an effect, so that two totals can be told apart. */
+export const amount = (value) => figure(value, 3);
+
 export const signed = (value) => (value > 0 ? "+" : "") + figure(value);
 
 export const percent = (share) => `${signed(100 * share)}%`;
 
-/** A share of draws cannot show certainty. */
+/** A share of draws cannot show certainty, and is rounded towards an even chance. */
 export const chance = (share) =>
-  share > 0.99 ? "over 99%" : share < 0.01 ? "under 1%" : `${Math.round(100 * share)}%`;
+  share > 0.99 ? "over 99%" : share < 0.01 ? "under 1%" : `${50 + Math.trunc(100 * share - 50)}%`;
 
 export const bounds = ({ lower, upper }, format = signed) => `${format(lower)} to ${format(upper)}`;
+
+export const withBounds = (interval, format = signed) =>
+  format(interval.median) +
+  (interval.lower === interval.upper ? "" : ` (90%: ${bounds(interval, format)})`);
+
+export const duration = (seconds) =>
+  seconds > 90 ? `${Math.round(seconds / 60)} min` : `${figure(seconds)} s`;
 
 export function listed(names, most = 4) {
   if (names.length > most) {
@@ -36,19 +51,22 @@ export function listed(names, most = 4) {
 }
 
 export const shifted = (days) =>
-  `${Math.abs(days)} day${Math.abs(days) === 1 ? "" : "s"} ${days < 0 ? "earlier" : "later"}`;
+  `${counted(Math.abs(days), "day")} ${days < 0 ? "earlier" : "later"}`;
 
-export function days(start, end) {
+export function during(start, end) {
   if (!start) return end ? `up to ${longDate(end)}` : "throughout";
   if (start === end) return `on ${longDate(start)}`;
   return `from ${longDate(start)} ${end ? `to ${longDate(end)}` : "onward"}`;
 }
 
+export const inRegions = (regions, nameOf) =>
+  `in ${regions ? listed(regions.map(nameOf)) : "all regions"}`;
+
 const quoted = (policy) => `“${spaced(policy)}”`;
 
 export function describe(edit, nameOf) {
-  const where = `in ${edit.regions ? listed(edit.regions.map(nameOf)) : "all regions"}`;
-  const when = days(edit.start, edit.end);
+  const where = inRegions(edit.regions, nameOf);
+  const when = during(edit.start, edit.end);
   const begun = edit.start || edit.end ? ` (for starts ${when})` : "";
   const verb = edit.keep_length ? "Move" : "Start";
   switch (edit.op) {

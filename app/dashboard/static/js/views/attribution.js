@@ -1,30 +1,26 @@
 // Which policy did it: a waterfall from a world without the policies to the one with them.
 
-import { dateField, given } from "../ask/forms.js";
-import { outcomePicker } from "../ask/toolbar.js";
 import { ask } from "../lib/api.js";
-import { axisTitle, chart, COLOUR, isNarrow, literal, rowAxis, rowsHeight } from "../lib/chart.js";
-import { dayOf, isoOf, period, WINDOW_DAYS } from "../lib/days.js";
+import { dateField, form, given, segments, submit } from "../lib/controls.js";
+import { isoOf, period, WINDOW_DAYS } from "../lib/days.js";
 import { fill, h } from "../lib/dom.js";
+import { badge, weakest, worstFirst } from "../lib/grades.js";
 import { regionField, regionPicker } from "../lib/regions.js";
 import { task } from "../lib/task.js";
 import {
-  badge,
   card,
   estimate,
   facts,
-  form,
   heading,
   hint,
   placeholder,
   reasons,
-  segments,
-  submit,
   table,
-  weakest,
 } from "../lib/widgets.js";
-import { bounds, counted, figure, listed, signed, spaced, titled } from "../lib/words.js";
-import { events, question, state } from "../state.js";
+import { amount, counted, inRegions, listed, titled } from "../lib/words.js";
+import { outcomePicker } from "../pickers.js";
+import { events, lastKnown, question, state } from "../state.js";
+import { waterfall } from "./waterfall.js";
 
 const BARS = 12;
 const PAIRS = 5;
@@ -34,13 +30,13 @@ const SPLITS = [
 ];
 
 export function attributionView(lifetime) {
-  const { world, scenario } = state;
+  const { world } = state;
   const picker = regionPicker(world, state.regions);
   const output = task(
     lifetime,
     placeholder("Choose a window and regions, and share the effect out."),
   );
-  const end = scenario.as_of ? dayOf(scenario.as_of) : world.last;
+  const end = lastKnown();
   let [split, redraw] = ["shapley"];
 
   const run = (data) =>
@@ -106,19 +102,26 @@ function shares(found, split) {
     mean(main_effect),
     h("details", null, h("summary", null, badge(grade)), reasons(why.get(policy) ?? [])),
   ];
-  const total = (interval) => mean(interval, (value) => figure(value, 3));
+  const { regions, nameOf } = state.world;
+  const where = inRegions(found.regions.length < regions.length && found.regions, nameOf);
+  const total = (interval) => mean(interval, amount);
   return [
     card(
-      `${titled(state.outcome)} from ${period(found.start, found.end)}`,
+      `${titled(state.outcome)} ${where}, ${period(found.start, found.end)}`,
       weakest(found.evidence),
       facts([
         ["Without the policies", total(without)],
         ["With them", total(baseline)],
         ["Their effect", mean(count.total)],
       ]),
-      waterfall(steps, count.total),
+      waterfall(
+        steps,
+        { ...count.total, grade: worstFirst(found.evidence)[0]?.grade },
+        state.outcome,
+      ),
       hint(
-        "Figures are means, so that the shares add up to the total. Hatched bars have weak or no evidence.",
+        "Figures are means, so that the shares add up to the total. Whiskers are 90% intervals. ",
+        "A hatched bar could be a rise or a fall, or lacks good evidence.",
       ),
     ),
     card(
@@ -156,50 +159,4 @@ function pairs(all) {
       ),
     )
   );
-}
-
-function waterfall(steps, total) {
-  const bars = [...steps, { label: "All together", ...total }];
-  let reached = 0;
-  const base = [...steps.map(({ mean }) => (reached += mean) - mean), 0];
-  const colour = (bar, row) =>
-    row === steps.length ? COLOUR.baseline : bar.mean < 0 ? COLOUR.fewer : COLOUR.more;
-  const interval = (bar) => (bar.lower === undefined ? "" : ` (90%: ${bounds(bar)})`);
-  const trace = {
-    type: "bar",
-    orientation: "h",
-    base,
-    x: bars.map((bar) => bar.mean),
-    y: [...bars.keys()],
-    text: bars.map((bar) => signed(bar.mean)),
-    textposition: isNarrow() ? "none" : "outside",
-    cliponaxis: false,
-    hovertext: bars.map((bar) => `${literal(bar.label)}: ${signed(bar.mean)}${interval(bar)}`),
-    hoverinfo: "text",
-    marker: {
-      color: bars.map(colour),
-      pattern: {
-        shape: bars.map(({ grade = "good" }) => (grade === "good" ? "" : "/")),
-        fillmode: "overlay",
-        fgcolor: "#fff",
-        size: 6,
-      },
-    },
-  };
-  const [low, high] = [Math.min(...base, total.mean), Math.max(...base, total.mean)];
-  const room = (high - low) / 10 || 1;
-  const line = { color: COLOUR.rule, width: 1 };
-  const links = steps.map(({ mean }, row) => {
-    const x = base[row] + mean;
-    return { type: "line", x0: x, x1: x, y0: row, y1: row + 1, line, layer: "below" };
-  });
-  return chart("Waterfall of each policy's share", rowsHeight(bars.length)).draw([trace], {
-    bargap: 0.3,
-    shapes: links,
-    xaxis: {
-      title: axisTitle(`Effect on ${spaced(state.outcome)}`),
-      range: [low - room, high + room],
-    },
-    yaxis: rowAxis(bars.map((bar) => bar.label)),
-  });
 }

@@ -1,11 +1,23 @@
 // A model's card: its effects and their evidence, its backtests and its placebo checks.
 
 import { axisTitle, chart, COLOUR, rowAxis, rowsHeight, whiskers } from "../lib/chart.js";
+import { named, segments } from "../lib/controls.js";
 import { longDate, period, shortDate } from "../lib/days.js";
 import { fill, h } from "../lib/dom.js";
-import { badge, card, estimate, facts, hint, named, segments, table } from "../lib/widgets.js";
-import { bounds, counted, figure, listed, percent, spaced, titled } from "../lib/words.js";
-import { drawLosses } from "./training.js";
+import { badge } from "../lib/grades.js";
+import { card, estimate, facts, hint, table } from "../lib/widgets.js";
+import {
+  amount,
+  counted,
+  duration,
+  figure,
+  listed,
+  percent,
+  spaced,
+  titled,
+  withBounds,
+} from "../lib/words.js";
+import { drawLosses } from "./losses.js";
 
 export function modelCard(model) {
   const { outcomes, options, comparison } = model;
@@ -18,7 +30,10 @@ export function modelCard(model) {
       evidence(model, outcome),
     );
   const about = facts([
-    ["Method", `${options.method}, ${options.effort} training`],
+    [
+      "Method",
+      `${options.method}, ${options.effort} training${model.warm_start ? ", warm start" : ""}`,
+    ],
     ["Dataset", model.dataset],
     ["Fitted on", period(model.first, model.until)],
     [
@@ -27,7 +42,7 @@ export function modelCard(model) {
         .map(([name, days]) => `${spaced(name)} ${figure(days)} days`)
         .join(", ") || "Not estimated",
     ],
-    ["Took", `${Math.round(model.seconds)} s on ${model.device}`],
+    ["Took", `${duration(model.seconds)} on ${model.device}`],
   ]);
   return [
     card(
@@ -48,16 +63,14 @@ function effects({ policies }, outcome) {
     x: intervals.map((interval) => interval.median),
     y: [...policies.keys()],
     mode: "markers",
-    error_x: whiskers(intervals, "median", COLOUR.rule),
+    error_x: whiskers(intervals, COLOUR.rule),
     marker: {
       color: COLOUR.baseline,
       size: 10,
       symbol: policies.map(({ grade }) => MARKS[grade]),
       line: { width: 2, color: COLOUR.baseline },
     },
-    text: intervals.map(
-      (interval) => `${percent(interval.median)} (90%: ${bounds(interval, percent)})`,
-    ),
+    text: intervals.map((interval) => withBounds(interval, percent)),
     hoverinfo: "text",
   };
   return card(
@@ -67,7 +80,7 @@ function effects({ policies }, outcome) {
       xaxis: {
         tickformat: "~%",
         rangemode: "tozero",
-        title: axisTitle("Change, with its 90% interval"),
+        title: axisTitle("Change (90%)"),
       },
       yaxis: rowAxis(policies.map(({ policy }) => titled(policy))),
     }),
@@ -98,10 +111,10 @@ function placebos({ evaluation: { placebos: checks } }) {
   const failed = checks.filter((check) => !check.passed).map(({ policy }) => spaced(policy));
   return card(
     "Placebo checks",
-    h("span.hint", null, `${checks.length - failed.length} of ${checks.length} passed`),
+    hint(`${checks.length - failed.length} of ${checks.length} passed`),
     chart("Real and placebo effects of each policy", rowsHeight(checks.length)).draw(traces, {
       showlegend: true,
-      xaxis: { title: axisTitle("Effect, in standard errors") },
+      xaxis: { title: axisTitle("Standard errors") },
       yaxis: rowAxis(checks.map(({ policy, passed }) => `${passed ? "" : "✗ "}${titled(policy)}`)),
     }),
     hint(
@@ -137,11 +150,7 @@ function backtests({ evaluation }, outcome) {
     null,
     card(
       `Backtest: mean error in ${spaced(outcome)}`,
-      h(
-        "span.hint",
-        null,
-        `${figure(overall.mae, 3)} against ${figure(overall.naive_mae, 3)} for the naive forecast`,
-      ),
+      hint(`${amount(overall.mae)} against ${amount(overall.naive_mae)} for the naive forecast`),
       chart("Backtest error by horizon", 15).draw(
         [
           line("This model", "mae", COLOUR.baseline),
@@ -155,7 +164,7 @@ function backtests({ evaluation }, outcome) {
     ),
     card(
       "Backtest: how often the 90% interval held",
-      h("span.hint", null, `${Math.round(100 * overall.coverage)}% overall`),
+      hint(`${Math.round(100 * overall.coverage)}% overall`),
       chart("Backtest coverage by horizon", 15).draw(
         [line("This model", "coverage", COLOUR.baseline), aim],
         {
@@ -164,6 +173,7 @@ function backtests({ evaluation }, outcome) {
           yaxis: { range: [0, 1.05], tickformat: ".0%" },
         },
       ),
+      hint("Backtests score forecasts of what happened. They cannot show that an effect is right."),
     ),
   );
 }

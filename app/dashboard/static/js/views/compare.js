@@ -1,43 +1,28 @@
 // Up to four scenarios, side by side on one window.
 
-import { outcomePicker } from "../ask/toolbar.js";
+import { chanceOfDecrease } from "../ask/headline.js";
+import { addToComparison, comparable, LETTERS } from "../comparison.js";
 import { ask } from "../lib/api.js";
 import { axisTitle, banded, chart, rowAxis, SERIES, whiskers } from "../lib/chart.js";
-import { period } from "../lib/days.js";
+import { button } from "../lib/controls.js";
+import { period, shortDate } from "../lib/days.js";
 import { h } from "../lib/dom.js";
+import { weakest } from "../lib/grades.js";
 import { task } from "../lib/task.js";
 import {
-  button,
   card,
   estimate,
   failure,
   heading,
   hint,
   placeholder,
+  reasons,
   table,
   toast,
-  weakest,
 } from "../lib/widgets.js";
 import { describe, percent, signed, spaced } from "../lib/words.js";
-import { events, MOST_COMPARED, open, request, sameRequest, state, update } from "../state.js";
-
-const LETTERS = "ABCD";
-
-/** Scenarios can be compared across model versions, but only on the same data. */
-const subject = ({ dataset, system }) => JSON.stringify([dataset.split("@")[0], system]);
-
-const comparable = () => state.compared.filter((each) => subject(each) === subject(request()));
-
-/** Returns what to tell the user. */
-export function addToComparison() {
-  const others = comparable();
-  if (others.some((each) => sameRequest(each, request())))
-    return "This scenario is already in the comparison.";
-  if (others.length === MOST_COMPARED)
-    return "The comparison holds four scenarios. Remove one there first.";
-  update({ compared: [...others, request()] });
-  return `Added to the comparison as ${LETTERS[others.length]}.`;
-}
+import { outcomePicker } from "../pickers.js";
+import { events, open, state, update } from "../state.js";
 
 export function compareView(lifetime) {
   const output = task(lifetime);
@@ -92,10 +77,14 @@ function comparison(requests, answers) {
       h("span.letter", { style: { background: SERIES[i].color } }, LETTERS[i]),
       [
         edits.length ? edits.slice(0, 4) : "No edits",
-        hint(edits.length > 4 && `And ${edits.length - 4} more · `, answer.model),
+        hint(
+          edits.length > 4 && `And ${edits.length - 4} more · `,
+          `${answer.model}, data to ${shortDate(answer.as_of)}`,
+        ),
       ],
       estimate(effect),
       relative_effect && estimate(relative_effect, percent),
+      chanceOfDecrease(answer),
       weakest(answer.evidence),
       h(
         "div.row.actions",
@@ -111,21 +100,38 @@ function comparison(requests, answers) {
   const totals = effects.map((effect, i) => ({
     x: [effect.median],
     y: [i],
-    error_x: whiskers([effect], "median", SERIES[i].color),
+    error_x: whiskers([effect], SERIES[i].color),
     marker: { color: SERIES[i].color, size: 12 },
     hoverinfo: "skip",
   }));
   const height = 20;
   const things = spaced(outcome);
-  const headers = ["", "Edits", `Effect on ${things} (90%)`, "Change", "Evidence", ""];
+  const headers = [
+    "",
+    "Edits",
+    `Effect on ${things} (90%)`,
+    "Change",
+    "Chance it is lower",
+    "Evidence",
+    "",
+  ];
   return [
-    card(period(answers[0].start, answers[0].end), null, table(headers, rows)),
+    card(
+      `Totals over all regions, ${period(answers[0].start, answers[0].end)}`,
+      null,
+      table(headers, rows),
+      reasons([
+        "This window holds them all, so a total can differ from the one under Ask.",
+        "Each interval is against the baseline. None is for the gap between two scenarios.",
+        ...new Set(answers.flatMap((answer) => answer.notes.map((note) => note.text))),
+      ]),
+    ),
     h(
       "div.columns",
       null,
       card(
         `Cumulative effect on ${things}`,
-        null,
+        hint("Bands are 90% intervals"),
         chart("Cumulative effect of each scenario", height).draw(cumulative, {
           showlegend: true,
           hovermode: "x unified",

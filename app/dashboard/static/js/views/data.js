@@ -1,68 +1,41 @@
 // Stored datasets, uploading more, and what was found in them.
 
-import { get, send } from "../lib/api.js";
+import { get, query, send } from "../lib/api.js";
 import { chart, COLOUR } from "../lib/chart.js";
-import { moment, period } from "../lib/days.js";
-import { h } from "../lib/dom.js";
+import { button, named, select } from "../lib/controls.js";
+import { moment, newestFirst, period } from "../lib/days.js";
+import { fill, h } from "../lib/dom.js";
 import { task } from "../lib/task.js";
-import {
-  button,
-  card,
-  facts,
-  heading,
-  hint,
-  named,
-  placeholder,
-  select,
-  table,
-} from "../lib/widgets.js";
+import { card, facts, heading, hint, placeholder, table } from "../lib/widgets.js";
 import { listed, spaced, titled } from "../lib/words.js";
 import { isOperator, state } from "../state.js";
+import { observations } from "../world.js";
 import { uploadForm } from "./upload.js";
 
 export function dataView(lifetime) {
-  const [versions, detail] = [task(lifetime), task(lifetime)];
-  const describe = (version) => detail.run(({ signal }) => findings(version, signal));
-
-  const list = (onListed) =>
-    versions.run(async ({ signal }) => {
-      const all = (await get("datasets", signal)).sort((a, b) =>
-        b.created.localeCompare(a.created),
-      );
-      onListed?.(all);
-      const row = (version) => [
-        button(version.dataset, () => describe(version), { class: "link" }),
-        period(version.first, version.last),
-        version.region_count.toLocaleString("en"),
-        moment(version.created),
-      ];
-      if (!all.length)
-        return placeholder(
-          h("h2", null, "No data yet"),
-          "Upload observations and policies to begin.",
-        );
-      return card(
-        "Stored versions",
-        null,
-        h("div.scrolls", null, table(["Dataset", "Period", "Regions", "Stored"], all.map(row))),
-      );
-    });
+  const [versions, detail] = [h("div"), task(lifetime)];
+  const inspect = (version) => detail.run(({ signal }) => findings(version, signal));
+  const drawVersions = () => fill(versions, stored(inspect));
 
   function upload(path, body) {
     const done = detail.run(async ({ signal }) => {
       const found = await send("POST", path, { body });
-      if (found.dataset) list();
+      if (found.dataset) {
+        state.datasets = newestFirst(await get("datasets", signal));
+        drawVersions();
+      }
       return findings(found, signal);
     });
     detail.scrollIntoView({ block: "nearest" });
     return done;
   }
 
-  list(
-    (all) =>
-      all.length &&
-      describe(all.find((v) => v.dataset === state.world?.question.dataset) ?? all[0]),
-  );
+  drawVersions();
+  if (state.datasets.length)
+    inspect(
+      state.datasets.find(({ dataset }) => dataset === state.world?.question.dataset) ??
+        state.datasets[0],
+    );
   return h(
     "div.stack",
     null,
@@ -80,18 +53,31 @@ export function dataView(lifetime) {
   );
 }
 
+function stored(onChoose) {
+  if (!state.datasets.length)
+    return placeholder(h("h2", null, "No data yet"), "Upload observations and policies to begin.");
+  const row = (version) => [
+    button(version.dataset, () => onChoose(version), { class: "link" }),
+    period(version.first, version.last),
+    version.region_count.toLocaleString("en"),
+    moment(version.created),
+  ];
+  const headers = ["Dataset", "Period", "Regions", "Stored"];
+  return card(
+    "Stored versions",
+    null,
+    h("div.scrolls", null, table(headers, state.datasets.map(row))),
+  );
+}
+
 /** Of a stored version, or of files that were only checked. */
 async function findings(found, signal) {
   const { dataset, notes } = found;
-  const observed = dataset && (await get(`datasets/${encodeURIComponent(dataset)}/series`, signal));
+  const observed = dataset && (await observations({ dataset }, signal));
   const train =
     dataset &&
     isOperator() &&
-    h(
-      "a.button.primary",
-      { href: `#models?${new URLSearchParams({ train: dataset })}` },
-      "Train on it",
-    );
+    h("a.button.primary", { href: `#models?${query({ train: dataset })}` }, "Train on it");
   const note = ({ kind, message }) =>
     h("li", null, h("strong", null, `${titled(kind)}. `), message);
   return card(

@@ -1,20 +1,12 @@
 // The list of jobs, kept current.
 
 import { get, isActive } from "../lib/api.js";
+import { segments } from "../lib/controls.js";
 import { moment } from "../lib/days.js";
 import { fill, h, keepingFocus } from "../lib/dom.js";
 import { cancelButton } from "../lib/task.js";
-import {
-  card,
-  failure,
-  heading,
-  hint,
-  loading,
-  placeholder,
-  segments,
-  table,
-} from "../lib/widgets.js";
-import { figure, titled } from "../lib/words.js";
+import { card, failure, heading, hint, loading, placeholder, table } from "../lib/widgets.js";
+import { duration, titled } from "../lib/words.js";
 import { isOperator, state } from "../state.js";
 
 const REFRESH_MS = 1500;
@@ -68,7 +60,7 @@ function listing(jobs) {
     moment(job.created),
     job.started &&
       job.finished &&
-      `${figure((Date.parse(job.finished) - Date.parse(job.started)) / 1000)} s`,
+      duration((Date.parse(job.finished) - Date.parse(job.started)) / 1000),
     isActive(job) && (isOperator() || job.owner === state.caller.key) && cancelButton(job),
   ];
   return table(["Job", "On", "Status", "Submitted", "Took", ""], jobs.map(row));

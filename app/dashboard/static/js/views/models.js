@@ -1,19 +1,20 @@
 // Model versions: training, promoting and rolling back, and each one's card.
 
 import { get, send } from "../lib/api.js";
-import { moment, shortDate } from "../lib/days.js";
+import { action, button } from "../lib/controls.js";
+import { moment, newestFirst, shortDate } from "../lib/days.js";
 import { fill, h } from "../lib/dom.js";
 import { task } from "../lib/task.js";
-import { action, button, card, heading, placeholder, table, toast } from "../lib/widgets.js";
-import { askModel, drawPickers } from "../masthead.js";
-import { addressed, isOperator, state } from "../state.js";
+import { card, heading, placeholder, table, toast } from "../lib/widgets.js";
+import { askModel, drawPickers } from "../pickers.js";
+import { isQuick } from "../provisos.js";
+import { addressed, cardOf, championOf, isOperator, state } from "../state.js";
 import { modelCard } from "./card.js";
 import { trainingCard } from "./training.js";
 
 export function modelsView(lifetime) {
   const [versions, training, detail] = [h("div"), task(lifetime), h("div.stack")];
   const showCard = (model) => fill(detail, model && modelCard(model));
-  const named = (ref) => state.models.find(({ model }) => model === ref);
 
   async function refresh() {
     state.models = await get("models", lifetime);
@@ -22,7 +23,7 @@ export function modelsView(lifetime) {
   }
 
   function promotion({ name, version, model }) {
-    const champion = state.models.find((each) => each.name === name && each.champion);
+    const champion = championOf(name);
     const promote = async () => {
       await send("PUT", `models/${encodeURIComponent(name)}/champion`, { body: { version } });
       await refresh();
@@ -37,7 +38,7 @@ export function modelsView(lifetime) {
         button(model.model, () => showCard(model).scrollIntoView(), { class: "link" }),
         model.champion && h("span.badge.champion", null, "Champion"),
       ],
-      `${model.options.method}${model.options.effort === "quick" ? " (quick)" : ""}`,
+      `${model.options.method}${isQuick(model) ? " (quick)" : ""}`,
       `${model.dataset}, to ${shortDate(model.until)}`,
       moment(model.created),
       h(
@@ -47,30 +48,28 @@ export function modelsView(lifetime) {
         button("Ask", () => askModel(model.model, "ask")),
       ),
     ];
-    const newestFirst = state.models.toSorted((a, b) => b.created.localeCompare(a.created));
     fill(
       versions,
-      newestFirst.length
+      state.models.length
         ? card(
             "Versions",
             null,
             h(
               "div.scrolls",
               null,
-              table(["Model", "Method", "Data", "Trained", ""], newestFirst.map(row)),
+              table(["Model", "Method", "Data", "Trained", ""], newestFirst(state.models).map(row)),
             ),
           )
         : placeholder("No model has been trained yet."),
     );
-    return newestFirst;
   }
 
   const onTrained = async ({ model }) => {
     await refresh();
-    showCard(named(model));
+    showCard(cardOf(model));
   };
-  const [newest] = drawVersions();
-  showCard(named(state.world?.card.model) ?? newest);
+  drawVersions();
+  showCard(cardOf(state.world?.card.model) ?? newestFirst(state.models)[0]);
   if (isOperator()) training.run(() => trainingCard(addressed("train"), lifetime, onTrained));
   return h(
     "div.stack",

@@ -1,109 +1,27 @@
 // What to do: recommended plans on their front of cost against effect.
 
-import { dateField, given } from "../ask/forms.js";
-import { bestSupportedFirst } from "../example.js";
 import { ask } from "../lib/api.js";
 import { axisTitle, chart, COLOUR, literal, whiskers } from "../lib/chart.js";
-import { dayOf, isoOf, period } from "../lib/days.js";
+import { button } from "../lib/controls.js";
+import { period } from "../lib/days.js";
 import { h } from "../lib/dom.js";
-import { regionField, regionPicker } from "../lib/regions.js";
+import { weakest } from "../lib/grades.js";
 import { task } from "../lib/task.js";
-import {
-  badge,
-  button,
-  card,
-  checkbox,
-  estimate,
-  field,
-  form,
-  heading,
-  hint,
-  input,
-  named,
-  placeholder,
-  reasons,
-  select,
-  submit,
-  table,
-  weakest,
-} from "../lib/widgets.js";
-import { chance, counted, figure, listed, signed, spaced, titled } from "../lib/words.js";
+import { card, estimate, heading, hint, placeholder, reasons, table } from "../lib/widgets.js";
+import { amount, chance, counted, listed, spaced, titled, withBounds } from "../lib/words.js";
 import { open, question, state } from "../state.js";
-
-const PRESELECTED = 4;
-const PLAN_DAYS = 56;
+import { planForm } from "./plan-form.js";
 
 export function plansView(lifetime) {
-  const { world, scenario } = state;
-  const picker = regionPicker(world, state.regions);
-  const policies = bestSupportedFirst(world.card);
   const output = task(
     lifetime,
     placeholder("Choose the policies to consider and what each costs, and search."),
   );
-  const today = scenario.as_of ? dayOf(scenario.as_of) : world.last;
-
-  function search(data) {
-    const candidates = data.getAll("candidate").map((row) => ({
-      policy: policies[row].policy,
-      cost_per_day: Number(data.get(`cost ${row}`)),
-      shortest_days: Number(data.get(`shortest ${row}`)),
-    }));
-    const body = {
-      ...question(),
-      candidates,
-      outcome: data.get("outcome"),
-      regions: picker.value,
-      budget: data.get("budget") ? Number(data.get("budget")) : undefined,
-      start: given(data, "start"),
-      end: given(data, "end"),
-    };
-    return output.run(async (options) =>
-      candidates.length
-        ? recommended(await ask("recommendations", body, options))
+  const controls = planForm((rules) =>
+    output.run(async (options) =>
+      rules.candidates.length
+        ? recommended(await ask("recommendations", { ...question(), ...rules }, options))
         : placeholder("Tick at least one policy."),
-    );
-  }
-
-  const candidate = ({ policy, grade }, row) => {
-    const rules = (label, min) => ({
-      "aria-label": `${label}: ${spaced(policy)}`,
-      required: true,
-      min,
-    });
-    return [
-      [
-        checkbox(titled(policy), {
-          name: "candidate",
-          value: row,
-          checked: row < PRESELECTED && grade !== "none",
-        }),
-        badge(grade),
-      ],
-      input("number", `cost ${row}`, 1, { ...rules("Cost", 0), step: "any" }),
-      input("number", `shortest ${row}`, world.systems.length ? 1 : 14, rules("Shortest run", 1)),
-    ];
-  };
-  const controls = form(
-    "stack",
-    search,
-    h(
-      "div.fields",
-      null,
-      field("Reduce", select("outcome", named(world.card.outcomes), state.outcome)),
-      regionField(picker),
-      dateField("From", "start", isoOf(today + 1)),
-      dateField("Up to", "end", isoOf(today + PLAN_DAYS)),
-      field(
-        "Budget",
-        input("number", "budget", null, { min: 0, step: "any", placeholder: "No limit" }),
-      ),
-      submit("Search for plans"),
-    ),
-    h(
-      "div.scrolls.tall.candidates",
-      null,
-      table(["Policy", "Cost a day, per region", "Fewest days"], policies.map(candidate)),
     ),
   );
   return h(
@@ -133,7 +51,7 @@ function recommended(found) {
   }
   const row = (plan) => [
     [h("div", null, `${titled(listed(plan.policies))}, in ${reach(plan)}`), weakest(plan.evidence)],
-    figure(plan.cost, 3),
+    amount(plan.cost),
     estimate(plan.effect),
     chance(plan.probability_of_beating_baseline),
     button("Open", () => open("ask", plan.scenario)),
@@ -145,12 +63,18 @@ function recommended(found) {
       `Cost against ${spaced(found.outcome)}, ${period(found.start, found.end)}`,
       null,
       front(found),
-      hint("Whiskers are 90% intervals. Click a point to open its plan in the editor."),
+      hint(
+        "Effects are totals over all regions, and whiskers are 90% intervals. ",
+        "Click a point to open its plan in the editor.",
+      ),
     ),
     card(
       "Best plans",
       null,
       table(["", ...headers], found.plans.map(ranked)),
+      hint(
+        "Ranked by median effect, whatever their cost. Close plans may truly be in another order.",
+      ),
       h(
         "details",
         null,
@@ -177,9 +101,13 @@ function front({ front: cheapest, plans, outcome }) {
     y: items.map((plan) => plan.effect.median),
     hovertext: items.map(
       (plan) =>
-        `${literal(titled(listed(plan.policies)))}<br>Cost ${figure(plan.cost, 3)}, effect ${signed(plan.effect.median)}`,
+        `${literal(titled(listed(plan.policies)))}<br>Cost ${amount(plan.cost)}, effect ${withBounds(plan.effect)}`,
     ),
     hoverinfo: "text",
+    error_y: whiskers(
+      items.map((plan) => plan.effect),
+      COLOUR.whisker,
+    ),
   });
   const traces = [
     {
@@ -187,11 +115,6 @@ function front({ front: cheapest, plans, outcome }) {
       mode: "lines+markers",
       line: { color: COLOUR.baseline },
       marker: { size: 8 },
-      error_y: whiskers(
-        cheapest.map((plan) => plan.effect),
-        "median",
-        COLOUR.observed,
-      ),
     },
     {
       ...trace("Best plans", plans),

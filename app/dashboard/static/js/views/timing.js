@@ -1,34 +1,30 @@
 // A sweep: the effect against the days by which a policy's start is shifted.
 
-import { dateField, given } from "../ask/forms.js";
-import { outcomePicker } from "../ask/toolbar.js";
 import { bestSupportedFirst, sooner, usualShift } from "../example.js";
 import { file, follow, get, Problem, send } from "../lib/api.js";
 import { axisTitle, banded, chart, COLOUR } from "../lib/chart.js";
-import { dayOf, isoOf, period } from "../lib/days.js";
-import { fill, h } from "../lib/dom.js";
-import { regionField, regionPicker } from "../lib/regions.js";
-import { task } from "../lib/task.js";
 import {
   action,
-  badge,
   button,
-  card,
-  estimate,
+  dateField,
   field,
   form,
-  heading,
-  hint,
+  given,
   input,
   named,
-  save,
   select,
   submit,
-  table,
-  worstFirst,
-} from "../lib/widgets.js";
-import { shifted, signed, spaced, titled } from "../lib/words.js";
-import { events, open, question, state } from "../state.js";
+} from "../lib/controls.js";
+import { dayOf, isoOf, period, shortDate } from "../lib/days.js";
+import { fill, h } from "../lib/dom.js";
+import { badge, worstFirst } from "../lib/grades.js";
+import { bandOf, intervalAt } from "../lib/intervals.js";
+import { regionField, regionPicker } from "../lib/regions.js";
+import { task } from "../lib/task.js";
+import { card, estimate, heading, hint, notice, save, table } from "../lib/widgets.js";
+import { inRegions, shifted, signed, spaced, titled } from "../lib/words.js";
+import { outcomePicker } from "../pickers.js";
+import { events, lastKnown, open, question, state } from "../state.js";
 
 const POINTS_EACH_WAY = 14;
 
@@ -118,19 +114,21 @@ export function timingView(lifetime) {
 
 function curve(base, all, batch) {
   const rows = all.filter((row) => row.outcome === state.outcome);
-  const column = (name) => rows.map((row) => row[name]);
   const [edit] = base.edits;
   const openAt = (days) => open("ask", { ...base, edits: [{ ...edit, days }] });
-  const band = {
-    median: column("effect"),
-    lower: column("effect_lower"),
-    upper: column("effect_upper"),
-  };
+  const band = bandOf(rows, "effect");
   const things = spaced(state.outcome);
   const plot = chart("Effect against days shifted", 26).draw(
-    banded("Effect", column("days"), band, { color: COLOUR.scenario }, signed, {
-      mode: "lines+markers",
-    }),
+    banded(
+      "Effect",
+      rows.map((row) => row.days),
+      band,
+      { color: COLOUR.scenario },
+      signed,
+      {
+        mode: "lines+markers",
+      },
+    ),
     {
       hovermode: "x",
       xaxis: { title: axisTitle("← Earlier · days shifted · later →") },
@@ -139,35 +137,42 @@ function curve(base, all, batch) {
   );
   plot.onpoint = ({ x }) => openAt(x);
   const isFlat = rows.every((row) => row.effect_lower === 0 && row.effect_upper === 0);
-  const line = (row) => [
-    titled(shifted(row.days)),
-    estimate({ median: row.effect, lower: row.effect_lower, upper: row.effect_upper }),
-    button("Open", () => openAt(row.days)),
-  ];
-  const moved = rows.filter((row) => row.days !== 0);
-  const [worst] = worstFirst(moved.filter((row) => row.grade));
+  const line = (row, i) =>
+    row.days !== 0 && [
+      titled(shifted(row.days)),
+      estimate(intervalAt(band, i)),
+      button("Open", () => openAt(row.days)),
+    ];
+  const [worst] = worstFirst(rows.filter((row) => row.days !== 0 && row.grade));
   const download = action(async () => save(await file(`batches/${batch}/results`), "timing.csv"));
   return [
     h("div.toolbar", null, outcomePicker(), button("Download (CSV)", download)),
     isFlat &&
-      h(
-        "div.notice",
-        null,
+      notice(
         "No start of this policy falls on those days in those regions, or it changes nothing in time.",
       ),
     h(
       "div.columns.wide-left",
       null,
       card(
-        `${titled(edit.policy)}: ${things} from ${period(rows[0].start, rows[0].end)}`,
+        `${titled(edit.policy)} ${inRegions(edit.regions, state.world.nameOf)}`,
         worst && badge(worst.grade),
         plot,
-        hint("The band is the 90% interval. Click a point to open it in the editor."),
+        hint(
+          `Totals are over all regions, from ${period(rows[0].start, rows[0].end)}. `,
+          dayOf(rows[0].end) > lastKnown() &&
+            `After ${shortDate(isoOf(lastKnown()))} they rest on a forecast. `,
+          "The band is the 90% interval. Click a point to open it in the editor.",
+        ),
       ),
       card(
         "Every point",
         null,
-        h("div.scrolls.tall", null, table(["Start", "Effect (90%)", ""], moved.map(line))),
+        h(
+          "div.scrolls.tall",
+          null,
+          table(["Start", "Effect (90%)", ""], rows.map(line).filter(Boolean)),
+        ),
       ),
     ),
   ];

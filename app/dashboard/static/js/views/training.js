@@ -1,63 +1,26 @@
 // Starting a training, and watching its losses arrive.
 
-import { dateField, given } from "../ask/forms.js";
 import { follow, get, send } from "../lib/api.js";
-import { axisTitle, chart, COLOUR, literal } from "../lib/chart.js";
+import { chart } from "../lib/chart.js";
+import { button } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { task } from "../lib/task.js";
-import {
-  button,
-  card,
-  checkbox,
-  field,
-  form,
-  hint,
-  input,
-  select,
-  submit,
-} from "../lib/widgets.js";
-import { titled } from "../lib/words.js";
-import { askModel } from "../masthead.js";
-
-const METHODS = [
-  ["cagode", "CAG-ODE (default)"],
-  ["cagode-paper", "CAG-ODE as published"],
-  ["tcfimt", "TCFimt"],
-];
-const EFFORTS = [
-  ["full", "Full: minutes"],
-  ["quick", "Quick trial: seconds"],
-];
-const USUAL_OUTCOMES = ["cases", "deaths"];
+import { card, hint } from "../lib/widgets.js";
+import { askModel } from "../pickers.js";
+import { state } from "../state.js";
+import { drawLosses } from "./losses.js";
+import { trainingForm } from "./training-form.js";
 
 /** `onTrained` gets the job's result. A training that is already running is taken up. */
 export async function trainingCard(wanted, lifetime, onTrained) {
-  const [datasets, [running]] = await Promise.all([
-    get("datasets", lifetime),
-    get("jobs?kind=training&status=queued&status=running&limit=1", lifetime),
-  ]);
-  if (!datasets.length)
+  const [running] = await get("jobs?kind=training&status=queued&status=running&limit=1", lifetime);
+  if (!state.datasets.length)
     return card(
       "Train",
       null,
       hint("There is no data yet. ", h("a", { href: "#data" }, "Upload some"), "."),
     );
-  datasets.sort((a, b) => b.created.localeCompare(a.created));
-  const [output, losses, outcomes] = [task(lifetime), h("div"), h("fieldset.row")];
-  const choice = select(
-    "dataset",
-    datasets.map(({ dataset }) => [dataset, dataset]),
-    wanted,
-    { onchange: drawOutcomes },
-  );
-
-  function drawOutcomes() {
-    const { columns } = datasets[choice.selectedIndex];
-    const isUsual = (name) => USUAL_OUTCOMES.includes(name) || columns.length === 1;
-    const box = (name) =>
-      checkbox(titled(name), { name: "outcomes", value: name, checked: isUsual(name) });
-    fill(outcomes, h("legend", null, "Outcomes"), columns.map(box));
-  }
+  const [output, losses] = [task(lifetime), h("div")];
 
   const watch = (start) =>
     output.run(async ({ signal, onJob }) => {
@@ -73,8 +36,9 @@ export async function trainingCard(wanted, lifetime, onTrained) {
       fill(losses);
       const job = await follow(await start(), { signal, onJob: show });
       const { model, champion, reason } = job.result;
-      if (job.losses.length) fill(losses, drawLosses(plot, job.losses));
       await onTrained(job.result);
+      // The model's card shows them from here on.
+      fill(losses);
       const verdict = champion
         ? `${model} is trained, and is the champion. `
         : `${model} is trained, but is not the champion. `;
@@ -86,58 +50,7 @@ export async function trainingCard(wanted, lifetime, onTrained) {
       );
     });
 
-  function train(data) {
-    const chosen = data.getAll("outcomes");
-    const body = {
-      ...Object.fromEntries(
-        ["dataset", "name", "method", "effort", "until"].map((name) => [name, given(data, name)]),
-      ),
-      outcomes: chosen.length ? chosen : undefined,
-      warm: data.has("warm"),
-    };
-    return watch(() => send("POST", "trainings", { body }));
-  }
-
-  drawOutcomes();
   if (running) watch(async () => running);
-  const controls = form(
-    "controls",
-    train,
-    field("Dataset", choice),
-    field("Model name", input("text", "name", null, { placeholder: "The dataset's" })),
-    field("Method", select("method", METHODS)),
-    field("Effort", select("effort", EFFORTS)),
-    dateField("Fit up to (optional)", "until"),
-    outcomes,
-    checkbox("Start from the champion", { name: "warm" }),
-    submit("Train"),
-  );
+  const controls = trainingForm(wanted, (body) => watch(() => send("POST", "trainings", { body })));
   return card("Train", null, controls, output, losses);
-}
-
-/** Each stage fits a network of its own, so the lines break between stages. */
-export function drawLosses(plot, losses) {
-  const points = losses.flatMap((loss, i) => {
-    const point = { ...loss, x: i + 1 };
-    return i && losses[i - 1].stage !== loss.stage ? [{}, point] : [point];
-  });
-  const trace = (name, key, color, dash) => ({
-    name,
-    x: points.map((point) => point.x),
-    y: points.map((point) => point[key] ?? null),
-    text: points.map((point) => literal(point.stage ?? "")),
-    mode: "lines+markers",
-    line: { color, dash },
-    marker: { size: 4 },
-  });
-  return plot.draw(
-    [
-      trace("Training loss", "loss", COLOUR.baseline),
-      trace("Validation loss", "validation_loss", COLOUR.scenario, "dot"),
-    ],
-    {
-      showlegend: true,
-      xaxis: { title: axisTitle("Checks, one network after another"), zeroline: false },
-    },
-  );
 }

@@ -1,7 +1,8 @@
 // The form that sends a dataset's files.
 
+import { checkbox, field, form, input, select, submit } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
-import { checkbox, field, form, hint, input, select, submit } from "../lib/widgets.js";
+import { hint } from "../lib/widgets.js";
 
 const FILES = {
   observations: "Observations: date, region, then counts",
@@ -15,6 +16,7 @@ const LISTS = {
   not_cumulative: "Not running totals (not_cumulative)",
   policy_columns: "On/off columns (policy_columns)",
   ignore: "Columns to leave out (ignore)",
+  replace: "Tables to replace whole, when adding rows (replace)",
 };
 const CHOICES = {
   date_order: ["Dates (date_order)", ["day_first", "Day first"], ["month_first", "Month first"]],
@@ -80,7 +82,7 @@ export function uploadForm(onSend) {
       "details",
       null,
       h("summary", null, "How to read the files"),
-      hint("Separate several columns with commas."),
+      hint("Separate several names with commas."),
       options,
     ),
     h(

@@ -1,21 +1,21 @@
 // Edits and the window as forms, for exact dates and for the keyboard.
 
 import { swaps } from "../edits.js";
-import { isoOf } from "../lib/days.js";
-import { fill, h } from "../lib/dom.js";
-import { regionField, regionPicker } from "../lib/regions.js";
 import {
   checkbox,
-  dialog,
-  failure,
+  dateField,
   field,
   form,
-  hint,
+  given,
   input,
   named,
   select,
   submit,
-} from "../lib/widgets.js";
+} from "../lib/controls.js";
+import { isoOf } from "../lib/days.js";
+import { fill, h } from "../lib/dom.js";
+import { regionField, regionPicker } from "../lib/regions.js";
+import { dialog, failure, hint } from "../lib/widgets.js";
 import { setScenario, state } from "../state.js";
 
 const OPS = [
@@ -25,11 +25,6 @@ const OPS = [
   ["reorder", "Swap the starts of two policies"],
 ];
 
-export const given = (data, name) => data.get(name) || undefined;
-
-export const dateField = (label, name, value, rules) =>
-  field(label, input("date", name, value, { max: "9999-12-31", ...rules }));
-
 /**
  * `draft` fills the form in; from a bar, it also has the dates of its `starts`.
  * `calendar(policy)` gives the spans that a swap goes by.
@@ -38,6 +33,8 @@ export function editDialog(draft, calendar, onDone) {
   const { world } = state;
   const picker = regionPicker(world, draft.regions ?? null);
   const [fields, problem] = [h("div.fields"), h("div")];
+  // The calendar already shows a listed swap, so swapping again would undo it. Its order is edited.
+  const isOrdered = draft.op === "reorder";
   const policies = named(world.policies);
   const op = select("op", OPS, draft.op, { onchange: redraw });
   const body = form(
@@ -68,7 +65,8 @@ export function editDialog(draft, calendar, onDone) {
     fill(
       fields,
       field("Policy", select("policy", [...policies, ...every], policy ?? (isEvery ? "" : null))),
-      op.value === "reorder" && field("Swap with", select("other", policies, other)),
+      op.value === "reorder" &&
+        field(isOrdered ? "Starts before" : "Swap with", select("other", policies, other)),
       op.value === "shift" && field("Days later (negative: earlier)", days),
       op.value === "add" && world.hasLevels && field("Level", level),
       regionField(picker),
@@ -93,16 +91,18 @@ export function editDialog(draft, calendar, onDone) {
     const [policy, regions] = [given(data, "policy"), picker.value];
     const dates = { start: given(data, "start"), end: given(data, "end") };
     const keep_length = data.has("keep_length");
+    const pair = [policy, data.get("other")];
+    const reorders = () =>
+      isOrdered
+        ? [{ ...draft, policies: draft.policies.toSpliced(0, 2, ...pair), regions, ...dates }]
+        : swaps(calendar, pair, regions, dates);
     const own = {
       add: { level: Number(data.get("level")) || undefined },
       shift: { days: Number(data.get("days")), keep_length },
     };
     const edits =
       op.value === "reorder"
-        ? swaps(calendar, [policy, data.get("other")], regions, dates).map((edit) => ({
-            ...edit,
-            keep_length,
-          }))
+        ? reorders().map((edit) => ({ ...edit, keep_length }))
         : [{ op: op.value, policy, regions, ...dates, ...own[op.value] }];
     const refuse = (message) => fill(problem, failure({ message }));
     if (dates.start > dates.end) return refuse("The second date is before the first.");
