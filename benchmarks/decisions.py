@@ -9,12 +9,13 @@ import numpy as np
 from benchmarks.effects import arguments
 from benchmarks.fitting import with_card
 from benchmarks.report import table
+from benchmarks.summed import summed
 from model.axes import Calendar, Values
 from model.data.panel import Panel
 from model.decisions.attribution import attribute
 from model.decisions.recommendation import recommend
 from model.decisions.request import AttributionRequest, Candidate, RecommendationRequest
-from model.forecaster import Rollout
+from model.forecaster import Alternative, Rollout
 from model.learning.options import Progress
 from model.scenarios.resolve import resolve
 from model.simulators.epidemic import World, WorldSpec, simulate
@@ -41,10 +42,11 @@ class Oracle:
         outbreak = deepcopy(self._outbreak)
         return np.stack([outbreak.advance(in_force) for in_force in calendar[self._start :]])
 
-    def roll_out(
-        self, history: Panel, calendars: Iterable[Calendar], start: int
-    ) -> Iterator[Rollout]:
-        for calendar in calendars:
+    totals = summed
+
+    def roll_out(self, history: Panel, alternatives: Iterable[Alternative]) -> Iterator[Rollout]:
+        for alternative in alternatives:
+            calendar = alternative.calendar(history)
             pair = (self.expected(c) for c in (history.held(len(calendar)), calendar))
             yield Rollout(*(values.transpose(2, 0, 1)[..., None] for values in pair))
 

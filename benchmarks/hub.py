@@ -16,7 +16,7 @@ from benchmarks.fitting import fitted
 from benchmarks.reference import us_folder, us_panel
 from benchmarks.report import table
 from model.data.panel import Panel
-from model.forecaster import Forecaster
+from model.forecaster import Forecaster, roll_out_calendar
 
 FIRST = date(2020, 7, 20)
 
@@ -24,7 +24,7 @@ FIRST = date(2020, 7, 20)
 def forecasts(panel: Panel, forecaster: Forecaster, monday: date) -> pl.DataFrame:
     sunday = panel.step_of(monday - timedelta(days=1))
     history = panel.head(sunday + 1)
-    (rollout,) = forecaster.roll_out(history, [history.held(sunday + 28)], sunday)
+    rollout = roll_out_calendar(forecaster, history, history.held(sunday + 28), sunday)
     weeks = rollout.baseline[0].reshape(4, 7, len(panel.regions), -1).sum(1)
     median, lower, upper = np.quantile(weeks, [0.5, 0.05, 0.95], axis=-1).reshape(3, -1)
     keys = {"horizon": np.repeat(np.arange(1, 5), len(panel.regions)), "region": panel.regions * 4}

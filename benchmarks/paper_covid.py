@@ -16,6 +16,7 @@ from benchmarks.fitting import fitted
 from benchmarks.reference import paper_panel
 from benchmarks.report import table
 from model.data.panel import Panel
+from model.forecaster import roll_out_calendar
 from model.methods.base import Method
 from model.networks.cagode import CagOde
 
@@ -48,7 +49,9 @@ def rmse(panel: Panel, predict: Callable[[int, int], np.ndarray]) -> list[float]
 
 def method_rmse(panel: Panel, method: Method) -> list[float]:
     def predict(origin: int, days: int) -> np.ndarray:
-        (rollout,) = method.roll_out(panel.head(origin), [panel.calendar[: origin + days]], origin)
+        rollout = roll_out_calendar(
+            method, panel.head(origin), panel.calendar[: origin + days], origin
+        )
         return np.median(rollout.scenario[0], -1)
 
     return rmse(panel, predict)

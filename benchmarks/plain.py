@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from model.methods.neural import Neural
+from model.methods.neural import Sampled
 from model.networks.batch import Batch, Network, Schedule, masked_mean
 from model.networks.layers import Standardiser
 from model.spec import Spec
@@ -43,6 +43,6 @@ class EncoderDecoder(Network):
         return self.error(batch)
 
 
-def plain(spec: Spec) -> Neural:
+def plain(spec: Spec) -> Sampled:
     torch.manual_seed(spec.seed)
-    return Neural(spec, [EncoderDecoder(spec)], samples=1, floor=0.02).eval()
+    return Sampled(spec, [EncoderDecoder(spec)], samples=1).eval()

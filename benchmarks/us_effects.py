@@ -8,7 +8,7 @@ from benchmarks.fitting import responding
 from benchmarks.reference import us_panel
 from benchmarks.report import table
 from model.data.panel import Panel
-from model.forecaster import Forecaster
+from model.forecaster import Forecaster, roll_out_calendar
 from model.learning.options import TrainingOptions
 from model.learning.train import train
 
@@ -20,7 +20,7 @@ def removal_bounds(
     start = max(14, int(panel.calendar[:, regions, policy].any(1).argmax()))
     calendar = panel.held(min(start + 84, panel.steps))
     calendar[start:, regions, policy] = 0
-    (rollout,) = forecaster.roll_out(panel, [calendar], start)
+    rollout = roll_out_calendar(forecaster, panel, calendar, start)
     return np.quantile((rollout.scenario - rollout.baseline)[0].sum((0, 1)), [0.05, 0.95])
 
 

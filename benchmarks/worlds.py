@@ -7,7 +7,7 @@ import numpy as np
 
 from model.axes import Calendar
 from model.data.spans import OPEN
-from model.forecaster import Forecaster
+from model.forecaster import Forecaster, roll_out_calendar
 from model.simulators.epidemic import World
 
 
@@ -40,7 +40,7 @@ class Answered:
 
 
 def ask(world: World, forecaster: Forecaster, calendar: Calendar, start: int) -> Answered:
-    (rollout,) = forecaster.roll_out(world.panel, [calendar], start)
+    rollout = roll_out_calendar(forecaster, world.panel, calendar, start)
     expected = world.replay(world.panel.held(len(calendar)))[start:].transpose(2, 0, 1)
     edited = world.replay(calendar)[start:].transpose(2, 0, 1)
     return Answered(np.median(rollout.baseline, -1), rollout.scenario, edited / expected, expected)

@@ -1,16 +1,55 @@
 """The one interface that every method stands behind."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
+
+import numpy as np
+from jaxtyping import Float
 
 from model.axes import Calendar, Draws
 from model.data.panel import Panel
+from model.data.spans import Spans
+
+DIVERGED = "The rollout did not stay finite. Try a shorter window or smaller edits, or retrain."
+
+
+@dataclass(frozen=True, eq=False)
+class Alternative:
+    """A calendar, as its changes to `history.held(stop)`, to report on from `start` until `stop`.
+
+    Changes are few where a whole calendar is large, so thousands of these are cheap to hand over.
+    """
+
+    changes: Spans
+    """Counted in steps, and ending before `stop`. A level of zero switches a policy off."""
+    start: int
+    stop: int
+
+    @classmethod
+    def of(cls, history: Panel, calendar: Calendar, start: int) -> "Alternative":
+        stop = len(calendar)
+        # Runs of zero are not spans, so a policy that is switched off is marked by -1.
+        runs = Spans.of(np.where(calendar == 0, -1, calendar) * (calendar != history.held(stop)))
+        end, level = np.minimum(runs.end, stop - 1), np.maximum(runs.level, 0)
+        return cls(replace(runs, end=end, level=level), start, stop)
+
+    @cached_property
+    def first(self) -> int:
+        """The first changed day; `stop` if there is none."""
+        return int(self.changes.start.min(initial=self.stop))
+
+    def calendar(self, history: Panel) -> Calendar:
+        calendar, changes = history.held(self.stop), self.changes
+        span, day = changes.days()
+        calendar[day, changes.region[span], changes.policy[span]] = changes.level[span]
+        return calendar
 
 
 @dataclass(frozen=True, eq=False)
 class Rollout:
-    """Paired draws of one calendar and of the baseline, over the reported days.
+    """Paired draws of one alternative and of the baseline, over the reported days.
 
     Both are finite and must not be written to. A draw axis of length 1 stands for a value that
     is the same in every draw, such as an observed baseline. A missing day holds the model's
@@ -21,20 +60,42 @@ class Rollout:
     scenario: Draws
 
 
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """Draws of sums over the reported days, in float64. They are NaN where a solve diverged."""
+
+    baseline: Float[np.ndarray, "*alternative outcome draw"]
+    edited_regions: Float[np.ndarray, "*alternative outcome draw"]
+    """The effect where the calendar changed."""
+    spillover: Float[np.ndarray, "*alternative outcome draw"]
+    """The effect everywhere else."""
+
+    @property
+    def effect(self) -> Float[np.ndarray, "*alternative outcome draw"]:
+        return np.asarray(self.edited_regions + self.spillover)
+
+
 class Forecaster(Protocol):
+    """Every alternative is predicted from the same draws, so that all differences are paired.
+
+    `history` ends on `as_of` and has the model's policies. Work that depends on it alone is kept
+    for as long as the caller keeps that object, so reuse it between calls. The numbers of a day
+    depend on neither the other alternatives nor the days that are reported.
+    """
+
     @property
     def outcomes(self) -> tuple[str, ...]: ...
 
-    def roll_out(
-        self, history: Panel, calendars: Iterable[Calendar], start: int
-    ) -> Iterator[Rollout]:
-        """Predict each calendar from the same draws, so that all differences are paired.
+    def roll_out(self, history: Panel, alternatives: Iterable[Alternative]) -> Iterator[Rollout]:
+        """Raises `NonFinite` when a solve diverges."""
 
-        `history` ends on `as_of` and has the model's policies. Work that depends on it alone is
-        kept for as long as the caller keeps that object, so reuse it between calls. A calendar
-        runs from the panel's first day to the last reported day, and is compared with
-        `history.held(len(calendar))`. Days from `start` on are reported. The numbers for one
-        calendar depend on neither the other calendars nor the window.
+    def totals(self, history: Panel, alternatives: Sequence[Alternative]) -> Totals:
+        """What the rollouts sum to, without their days and regions ever leaving the device."""
 
-        Raises `NonFinite` when the solve diverges.
-        """
+
+def roll_out_calendar(
+    forecaster: Forecaster, history: Panel, calendar: Calendar, start: int
+) -> Rollout:
+    """One whole calendar, which runs from the first day to the last that is reported."""
+    [rollout] = forecaster.roll_out(history, [Alternative.of(history, calendar, start)])
+    return rollout

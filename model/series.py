@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -52,10 +53,12 @@ def centred_mean(values: np.ndarray, width: int) -> np.ndarray:
     """The mean over `width` days, from the nearest whole window at either end."""
     if width == 1 or len(values) < width:
         return values.astype(np.float64)
-    windows = np.lib.stride_tricks.sliding_window_view(values, width, axis=0)
-    nearest = np.clip(np.arange(len(values)) - width // 2, 0, len(windows) - 1)
-    smooth: np.ndarray = mean_of(windows, -1)[nearest]
-    return smooth
+    known, count = np.isfinite(values), len(values) - width + 1
+    total, counted = (
+        sum(part[day : day + count] for day in range(width))
+        for part in (np.where(known, values, np.float64(0)), known.astype(np.int16))
+    )
+    return divide(total, counted).take(np.arange(len(values)) - width // 2, axis=0, mode="clip")
 
 
 def bridged(values: np.ndarray) -> np.ndarray:
@@ -113,18 +116,28 @@ def filled(values: np.ndarray, period: int) -> np.ndarray:
     return np.where(np.isfinite(values), values, expected_of(values, period)).astype(np.float32)
 
 
+def fading_sum(values: np.ndarray, kept: float) -> np.ndarray:
+    """Each day's value, plus the share `kept` of the day before's sum."""
+    return np.array(list(accumulate(values, lambda before, today: kept * before + today)))
+
+
 def blocks_of(values: np.ndarray, period: int) -> np.ndarray:
     """Whole periods that end on the last day, as [block, day of the block, ...]."""
     return values[len(values) % period :].reshape(-1, period, *values.shape[1:])
 
 
+def runs_of(on: np.ndarray) -> np.ndarray:
+    """For how many days in a row each series has been on, today included."""
+    runs = on.astype(np.int16)
+    for yesterday, today in pairwise(runs):
+        today *= yesterday + 1
+    return runs
+
+
 def ages(calendar: np.ndarray) -> np.ndarray:
     """Days since each span in force began; zero where a policy is off."""
     on = calendar != 0
-    day = np.arange(len(on), dtype=np.int16).reshape(-1, *[1] * (on.ndim - 1))
-    last_off = np.maximum.accumulate(np.where(on, np.int16(-1), day), axis=0)
-    age: np.ndarray = (day - last_off - 1) * on
-    return age
+    return np.asarray(runs_of(on) - on)
 
 
 def sizes_of(panel: Panel) -> np.ndarray:

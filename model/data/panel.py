@@ -91,7 +91,7 @@ class Panel:
 
     def held(self, steps: int) -> Calendar:
         """The calendar over `steps` days, with policies held as they stood on the last one."""
-        return self.calendar[np.minimum(np.arange(steps), self.steps - 1)]
+        return self.calendar.take(np.arange(steps), axis=0, mode="clip")
 
     def head(self, steps: int) -> "Panel":
         """The first `steps` days, with no trace of anything dated later."""

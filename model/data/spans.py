@@ -1,6 +1,7 @@
 """Policy spans, and the calendar that they come to."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,6 +35,17 @@ class Spans:
         end = np.where(after == len(calendar), OPEN, after - 1)
         return cls(region, policy, start, end, padded[region, policy, start + 1])
 
+    @classmethod
+    def joined(cls, parts: Sequence["Spans"]) -> "Spans":
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(*map(np.concatenate, columns))
+
+    def days(self) -> tuple[Index, Index]:
+        """Every day of every span, as the span's row and the day. None of them may be open."""
+        length = self.end + 1 - self.start
+        span = np.repeat(np.arange(len(length)), length)
+        return span, np.arange(len(span)) - (np.cumsum(length) - length - self.start)[span]
+
     def take(self, rows: np.ndarray) -> "Spans":
         return Spans(
             self.region[rows], self.policy[rows], self.start[rows], self.end[rows], self.level[rows]
@@ -42,17 +54,14 @@ class Spans:
     def known_on(self, day: int) -> "Spans":
         """What was known on `day`: nothing that starts later, and no end that had not passed."""
         known = self.take(self.start <= day)
-        end = np.where(known.end >= day, OPEN, known.end)
-        return Spans(known.region, known.policy, known.start, end, known.level)
+        return replace(known, end=np.where(known.end >= day, OPEN, known.end))
 
     def calendar(self, shape: tuple[int, int, int], step_days: int) -> Calendar:
         """Lay the spans on a grid. A week ends on its date, and is on if most of its days are."""
         steps, regions, policies = shape
         days = steps * step_days
-        start = np.clip(self.start + step_days - 1, 0, days)
-        length = np.clip(self.end + step_days, 0, days) - start
-        span = np.repeat(np.arange(len(length)), length)
-        day = np.arange(len(span)) - np.repeat(np.cumsum(length) - length - start, length)
+        start, stop = np.clip([self.start + step_days - 1, self.end + step_days], 0, days)
+        span, day = replace(self, start=start, end=stop - 1).days()
         daily = np.zeros((days, regions, policies), np.float32)
         daily[day, self.region[span], self.policy[span]] = self.level[span]
         if step_days == 1:

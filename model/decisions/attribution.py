@@ -1,12 +1,13 @@
 """Which policy did it: main effects, interactions and Shapley shares."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 from jaxtyping import Float
 
-from model.axes import Calendar, Index
+from model.axes import Index
 from model.data.panel import Panel
 from model.data.spans import OPEN
 from model.decisions.answer import (
@@ -21,7 +22,7 @@ from model.decisions.request import AttributionRequest
 from model.decisions.setting import Setting
 from model.decisions.shapley import MOST_EXACT, Coalition, shapley_weights
 from model.errors import InvalidInput, TooLarge
-from model.forecaster import Rollout
+from model.forecaster import Alternative, Rollout
 from model.learning.card import Card
 from model.learning.options import Progress, Report
 from model.scenarios.answer import Evidence
@@ -78,14 +79,12 @@ class _Removals:
             Remove(op="remove", policy=name, regions=regions, start=start) for name in names
         )
 
-    def calendars(self, coalitions: Iterable[Coalition]) -> Iterator[Calendar]:
+    def alternatives(self, coalitions: Iterable[Coalition]) -> Iterator[Alternative]:
         """For each coalition, the calendar in which only its members are kept."""
-        recorded, bare = self.without([]).calendar(), self.without(self.names).calendar()
+        bare = self.without(self.names).alternative
         for coalition in coalitions:
-            kept = [self.policies[member] for member in coalition]
-            calendar = bare.copy()
-            calendar[..., kept] = recorded[..., kept]
-            yield calendar
+            kept = np.isin(bare.changes.policy, [self.policies[member] for member in coalition])
+            yield replace(bare, changes=bare.changes.take(~kept))
 
 
 def check(request: AttributionRequest, panel: Panel, card: Card) -> None:
@@ -100,7 +99,9 @@ def attribute(
     weights = shapley_weights(len(players))
     pairs = [frozenset(pair) for pair in combinations(players, 2)]
     coalitions = list(dict.fromkeys([*weights, *pairs, *(frozenset(players) - p for p in pairs)]))
-    rollouts = setting.roll_out(trained.forecaster, removals.calendars(coalitions))
+    rollouts = trained.forecaster.roll_out(
+        setting.record.history, removals.alternatives(coalitions)
+    )
     values: dict[Coalition, Value] = {}
     for coalition, rollout in zip(coalitions, rollouts, strict=True):
         values[coalition] = _value(rollout, removals.regions)

@@ -60,8 +60,8 @@ class Levers:
 
     def _draws(self, plans: Sequence[Resolved]) -> Iterator[np.ndarray]:
         """Of the outcome, by day and region."""
-        calendars = (plan.calendar() for plan in plans)
-        for rollout in self._rules.setting.roll_out(self._forecaster, calendars):
+        alternatives = (plan.alternative for plan in plans)
+        for rollout in self._forecaster.roll_out(self._rules.record.history, alternatives):
             yield rollout.scenario[self._rules.outcome]
 
     def menu(self, done: Callable[[float], None]) -> Menu:

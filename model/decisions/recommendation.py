@@ -10,9 +10,11 @@ from model.decisions.levers import Levers, unsupported
 from model.decisions.request import RecommendationRequest
 from model.decisions.rules import Rules
 from model.decisions.search import promising
+from model.errors import NonFinite
+from model.forecaster import DIVERGED
 from model.learning.card import Card, Interval
 from model.learning.options import Progress, Report
-from model.scenarios.draws import Paired, interval, named, total_by_region
+from model.scenarios.draws import Paired, interval, named
 from model.scenarios.evidence import evidence
 from model.scenarios.limits import MAX_EDITS
 from model.scenarios.notes import notes
@@ -34,10 +36,11 @@ def recommend(
     found = {plan.digest: plan for plan in _search(rules, levers, report)}
     tried = [rules.unplanned, *found.values()]
 
-    totals = []
-    for rollout in rules.setting.roll_out(trained.forecaster, (plan.calendar() for plan in tried)):
-        totals.append(total_by_region(rollout).total(axis=1))
-        report(Progress(0.85 + 0.15 * len(totals) / len(tried), "plans"))
+    sums = trained.forecaster.totals(rules.record.history, [plan.alternative for plan in tried])
+    if not np.isfinite(sums.effect).all():
+        raise NonFinite(DIVERGED)
+    report(Progress(1, "plans"))
+    totals = [*map(Paired, sums.baseline[:, rules.outcome], sums.effect[:, rules.outcome])]
     unplanned, *plans = (_plan(rules, *pair) for pair in zip(tried, totals, strict=True))
 
     def burden(plan: Plan) -> float:
@@ -54,7 +57,7 @@ def recommend(
         **rules.setting.heading,
         outcome=rules.record.outcomes[rules.outcome],
         budget=request.budget,
-        baseline=Interval(**named(interval(totals[0].baseline[rules.outcome]))),
+        baseline=Interval(**named(interval(totals[0].baseline))),
         plans=sorted(_varied(plans)[: request.plans], key=burden),
         front=front[::-1],
         left_out=levers.left_out,
@@ -78,8 +81,7 @@ def _search(rules: Rules, levers: Levers, report: Report) -> Iterator[Resolved]:
                     yield plan
 
 
-def _plan(rules: Rules, plan: Resolved, totals: Paired) -> Plan:
-    total = Paired(totals.baseline[rules.outcome], totals.effect[rules.outcome])
+def _plan(rules: Rules, plan: Resolved, total: Paired) -> Plan:
     _, scenario, effect = total.intervals()
     relative = total.relative_interval()
     added = plan.timeline.changes_from(rules.unplanned.timeline)

@@ -1,12 +1,10 @@
 """Many scenarios on one window, put to a model on behalf of a larger question."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from model.axes import Calendar
 from model.data.panel import Panel
-from model.forecaster import Forecaster, Rollout
 from model.learning.card import Card
 from model.scenarios.record import Record
 from model.scenarios.request import Edit, Question, Scenario
@@ -36,6 +34,3 @@ class Setting:
 
     def resolve(self, edits: Iterable[Edit]) -> Resolved:
         return resolve(Scenario(edits=tuple(edits), **self.heading), self.panel, self.card)
-
-    def roll_out(self, forecaster: Forecaster, calendars: Iterable[Calendar]) -> Iterator[Rollout]:
-        return forecaster.roll_out(self.record.history, calendars, self.window.start)

@@ -8,6 +8,7 @@ from jaxtyping import Float
 
 from model.data.panel import Panel
 from model.evaluation.scores import QUANTILES, at_level, weighted_interval_score
+from model.forecaster import roll_out_calendar
 from model.learning.card import Backtest, HorizonScores, RegionScores, Scores
 from model.methods.base import Method
 from model.series import blocks_of, filled
@@ -30,7 +31,7 @@ def trial(method: Method, panel: Panel, origin: int, steps: int) -> Trial:
     """Forecast from `origin` under the recorded calendar."""
     panel, period = panel.first_systems(SCORED_REGIONS), method.spec.period
     end = origin + min(steps, panel.steps - origin) // period * period
-    (rollout,) = method.roll_out(panel.head(origin), [panel.calendar[:end]], origin)
+    rollout = roll_out_calendar(method, panel.head(origin), panel.calendar[:end], origin)
     values = panel.series(method.outcomes)
     observed = values[origin:end].transpose(0, 2, 1)
     repeated = np.tile(filled(values[:origin], period)[-period:], (len(observed) // period, 1, 1))

@@ -3,7 +3,9 @@
 import numpy as np
 
 from model.data.panel import Panel
+from model.data.spans import Spans
 from model.evaluation.support import Support, support_of
+from model.forecaster import Alternative
 from model.learning.card import Grade, Interval, Placebo, PolicyCard
 from model.methods.base import Method
 from model.series import divide
@@ -26,24 +28,27 @@ def _lowest(*grades: Grade) -> Grade:
 def fourth_week_effects(method: Method, panel: Panel) -> list[dict[str, Interval]]:
     """Each policy on for four weeks everywhere against off, from the panel's end."""
     panel = panel.first_systems(100)
-    start, days = panel.steps, panel.steps_in(28)
-    effects = []
-    for policy in range(len(panel.policies)):
-        off, on = panel.held(start + days), panel.held(start + days)
-        off[start:, :, policy] = 0
-        on[start:, :, policy] = method.spec.doses[policy]
-        without, with_it = (
-            rollout.scenario.sum((1, 2), np.float64)
-            for rollout in method.roll_out(panel, [off, on], start + days - panel.steps_in(7))
+    start, stop = panel.steps, panel.steps + panel.steps_in(28)
+    region = np.arange(len(panel.regions))
+    alternatives = [
+        Alternative(
+            Spans(*np.broadcast_arrays(region, policy, start, stop - 1, np.float32(level))),
+            stop - panel.steps_in(7),
+            stop,
         )
-        bounds = np.quantile(divide(with_it, without, 1) - 1, [0.5, 0.05, 0.95], axis=-1).T
-        effects.append(
-            {
-                outcome: Interval(median=median, lower=lower, upper=upper)
-                for outcome, (median, lower, upper) in zip(method.outcomes, bounds, strict=True)
-            }
-        )
-    return effects
+        for policy, dose in enumerate(method.spec.doses)
+        for level in (0, dose)
+    ]
+    totals = method.totals(panel, alternatives)
+    week = totals.baseline + totals.effect
+    bounds = np.quantile(divide(week[1::2], week[::2], 1) - 1, [0.5, 0.05, 0.95], axis=-1)
+    return [
+        {
+            outcome: Interval(median=median, lower=lower, upper=upper)
+            for outcome, (median, lower, upper) in zip(method.outcomes, policy, strict=True)
+        }
+        for policy in bounds.transpose(1, 2, 0)
+    ]
 
 
 def _findings(support: Support, placebo: Placebo, spec: Spec) -> list[tuple[Grade, str]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from model.data.panel import Panel
-from model.series import ages
+from model.series import runs_of
 
 ENTANGLED = 0.6
 """Switches of two policies that correlate this much are too alike to tell apart."""
@@ -48,7 +48,9 @@ def support_of(panel: Panel, lead: str, period: int) -> list[Support]:
     scale = np.sqrt(np.maximum(gram.diagonal(), 1e-9))
     itself = np.eye(len(gram), dtype=bool)
     alike = (np.abs(gram / scale / scale[:, None]) > ENTANGLED) & ~itself
-    longest_on, longest_off = (((ages(x) + 1) * x).max((0, 1)) * panel.step_days for x in (on, ~on))
+    longest_on, longest_off = (
+        runs_of(x).max((0, 1)).astype(int) * panel.step_days for x in (on, ~on)
+    )
     days = on.reshape(-1, len(gram)).astype(np.float64)
     both = days.T @ days
     inside = (both == both.diagonal()[:, None]) & (both < both.diagonal()) & (both > 0)

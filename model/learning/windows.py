@@ -1,13 +1,14 @@
 """Sliding windows over a panel (the paper's appendix C), gathered into batches."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import torch
 
 from model.axes import Calendar, Index
 from model.data.panel import Panel
+from model.device import sent
 from model.graph import Graph, graph_of
 from model.networks.batch import Batch, Network
 from model.series import ages, level_of, sizes_of
@@ -22,18 +23,14 @@ class Windows:
     spec: Spec
     history: int
     strongest: int | None
-    calendar: Calendar
     device: torch.device
     known: dict[str, np.ndarray] = field(default_factory=dict)
-    """Series by day and region, as long as the calendar."""
+    """Series by day and region, each held beyond its last day."""
 
     @classmethod
     def of(cls, panel: Panel, spec: Spec, network: Network) -> "Windows":
         device = next(network.parameters()).device
-        return cls(panel, spec, network.history, network.strongest, panel.calendar, device)
-
-    def under(self, calendar: Calendar) -> "Windows":
-        return replace(self, calendar=calendar)
+        return cls(panel, spec, network.history, network.strongest, device)
 
     @cached_property
     def _graph(self) -> Graph:
@@ -41,7 +38,7 @@ class Windows:
 
     @cached_property
     def _ages(self) -> np.ndarray:
-        return ages(self.calendar)
+        return ages(self.panel.calendar)
 
     @cached_property
     def _values(self) -> np.ndarray:
@@ -75,8 +72,17 @@ class Windows:
         if (silent := batch.past.isnan().all(1)).any():
             last = level_of(self._values[:origin], self.spec.period)[-1]
             known = np.where(np.isfinite(self._values[:origin]).any(0), last, np.nan)
-            batch.past[:, -1][silent] = torch.from_numpy(known).to(batch.past)[silent]
+            batch.past[:, -1][silent] = sent(known, self.device).float()[silent]
         return batch
+
+    def under(self, batch: Batch, calendar: Calendar) -> Batch:
+        """A batch from `at` with another calendar, which ends on the batch's last day."""
+        day = np.maximum(np.arange(-batch.dose.shape[1], 0) + len(calendar), 0)
+        dose, age = (
+            sent(x[day].swapaxes(0, 1), self.device)
+            for x in (self.spec.relative(calendar), ages(calendar))
+        )
+        return replace(batch, dose=dose, age=age.long())
 
     def gather(self, chosen: np.ndarray, horizon: int, until: int | None = None) -> Batch:
         """The windows given as rows of (system, origin). Targets from `until` on are hidden."""
@@ -91,19 +97,19 @@ class Windows:
         day = origins[window, None] + np.arange(-self.history, horizon)
         steps, history = self.panel.steps, self.history
         inside = (day >= 0) & (day < until)
-        observed, planned = np.clip(day, 0, steps - 1), np.clip(day, 0, len(self.calendar) - 1)
-        values = np.where(inside[..., None], self._values[observed, region[:, None]], np.nan)
+
+        def read(series: np.ndarray) -> np.ndarray:
+            return np.asarray(series[np.clip(day, 0, len(series) - 1), region[:, None]])
+
+        tensor = partial(sent, device=self.device)
+        values = np.where(inside[..., None], read(self._values), np.nan)
         flows = graph.flows(day, region)
-        covered = (inside & graph.covered[observed])[:, history:, None]
-
-        def tensor(array: np.ndarray) -> torch.Tensor:
-            return torch.from_numpy(np.ascontiguousarray(array)).to(self.device)
-
+        covered = (inside & graph.covered[np.clip(day, 0, steps - 1)])[:, history:, None]
         return Batch(
             past=tensor(values[:, :history]),
             future=tensor(values[:, history:, : len(self.spec.outcomes)]),
-            dose=tensor(self.spec.relative(self.calendar[planned, region[:, None]])),
-            age=tensor(self._ages[planned, region[:, None]]).long(),
+            dose=tensor(self.spec.relative(read(self.panel.calendar))),
+            age=tensor(read(self._ages)).long(),
             size=tensor(sizes_of(self.panel)[region]),
             traits=tensor(self._traits[region]),
             window=tensor(window),
@@ -111,7 +117,7 @@ class Windows:
             used=tensor(graph.used[region]),
             past_flows=tensor(flows[:, :history]),
             future_flows=tensor(np.where(covered, flows[:, history:], np.nan)),
-            known={name: tensor(s[planned, region[:, None]]) for name, s in self.known.items()},
+            known={name: tensor(read(series)) for name, series in self.known.items()},
         )
 
 

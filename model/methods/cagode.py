@@ -1,57 +1,55 @@
 """The default method: CAG-ODE forecasts the baseline and the edges, a response gives the ratio."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import torch
-from jaxtyping import Float
-from scipy.signal import lfilter
+from cachetools import LRUCache
+from jaxtyping import Float, Int
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
-from model.axes import Calendar
+from model.axes import Index
 from model.data.panel import Panel
+from model.device import numbers_at_once, sent
 from model.graph import MIXED, graph_of
 from model.learning.run import Run
 from model.learning.windows import Windows
-from model.methods.base import Context, Method
+from model.methods.base import Method
+from model.methods.outlook import Outlook, Solved
 from model.networks.cagode import CagOde
 from model.networks.config import config_of
 from model.networks.growth_scale import GrowthScale
 from model.networks.layers import in_periods
 from model.response.dynamics import MOST_LOG_RATIO, carry
 from model.response.fit import fit_response
+from model.response.pushes import Pushes
 from model.response.records import shares_and_openness
 from model.response.response import Response
 from model.response.terms import LAGS, convolution
 from model.response.variety import variety_of
-from model.series import WEEK, by_day, level_of, sizes_of
+from model.series import WEEK, by_day, fading_sum, level_of, sizes_of
 from model.spec import Spec
+from model.stack import Stack
 
-
-@dataclass(frozen=True, eq=False)
-class Past:
-    """A history by day, as the response reads it."""
-
-    panel: Panel
-    variety: Float[Tensor, "region policy draw"]
-    level: Float[np.ndarray, "day region"]
-    """Of the lead outcome, per head."""
+Edges = tuple[Int[Tensor, "*graph region slot"], Float[Tensor, "*graph region slot"]]
+"""Neighbours, and the mixing with them."""
 
 
 class Responsive(Method):
     def __init__(self, spec: Spec) -> None:
         config, response = config_of(spec), Response(spec)
-        members = [
+        self.ensemble = [
             CagOde(spec, config, GrowthScale(spec, config, response)) for _ in range(config.members)
         ]
-        super().__init__(spec, members, config.horizon // spec.step_days)
+        super().__init__(spec, self.ensemble, config.horizon // spec.step_days)
         self.response = response
 
     def fit_response(self, panel: Panel, run: Run) -> None:
         # Its matrices are small and in double precision, which suits the CPU.
-        device = self.response.signs.device
         fit_response(self.response.cpu(), by_day(panel), self.spec, run.tick)
-        self.response.to(device)
+        self.response.to(self.device)
 
     def fit(self, panel: Panel, run: Run, warm: bool) -> None:
         with run.part("policy response", 0.15):
@@ -67,93 +65,124 @@ class Responsive(Method):
         totals = [lags[0], *(lags[0] + lag for lag in lags[1:])]
         return {outcome: round(lag, 1) for outcome, lag in zip(self.outcomes, totals, strict=True)}
 
-    def _past(self, context: Context) -> Past:
-        if "past" not in context.kept:
-            panel = by_day(context.history)
-            lead = level_of(panel.series(self.outcomes[:1])[..., 0], self.spec.period_days)
-            variety = variety_of(self.response, panel, self.spec)
-            context.kept["past"] = Past(panel, variety, lead / sizes_of(panel))
-        past: Past = context.kept["past"]
-        return past
-
-    def _windows(self, past: Past, days: int) -> Windows:
-        panel, response = past.panel, self.response
-        calendar = panel.held(panel.steps + days)
-        kept = np.exp(-1 / float(response.lead["waning_days"]))
-        daily = level_of(panel.series(self.outcomes[:1])[..., 0], 1) / sizes_of(panel)
-        depleted = lfilter([1], [1, -kept], np.pad(daily, ((0, days), (0, 0))), axis=0)
-        known = {
-            "push": response.mean_push(self.spec.relative(calendar), past.variety.mean(-1))
-            .cpu()
-            .numpy(),
-            "depleted": depleted.astype(np.float32),
-        }
-        windows = Windows.of(panel, self.spec, self.members[0])
-        return replace(windows, calendar=calendar, known=known)
-
     def training_windows(self, panel: Panel) -> Windows:
-        return self._windows(self._past(self.context(panel)), 0)
+        return self.new_outlook(panel).windows
 
-    def forecast(self, context: Context, steps: int) -> Tensor:
-        past, step_days = self._past(context), self.spec.step_days
-        origin, days = past.panel.steps, steps * step_days
-        batch = self._windows(past, days).at(origin, days)
-        paths = torch.stack([member.predict(batch, None) for member in self.members])
-        return in_periods(paths.log().mean(0).exp(), step_days).mean(2).transpose(0, 1)
+    def new_outlook(self, history: Panel) -> "Responses":
+        return Responses(self, history)
 
-    def _edges(self, context: Context, first: int) -> tuple[Tensor, Tensor]:
-        """Neighbours, and the mixing with them that the network expects from day `first` on."""
-        past, network = self._past(context), self.members[0]
-        assert isinstance(network, CagOde)
-        # Edges change slowly, so one encoding serves every start within a week.
-        origin = max(1, min(first, past.panel.steps) // WEEK * WEEK)
-        if ("edges", origin) not in context.kept:
-            if "windows" not in context.kept:
-                context.kept["windows"] = self._windows(past, 0)
-            batch = context.kept["windows"].at(origin, network.horizon)
+
+class Responses(Outlook):
+    """It works in days, whatever the data's step."""
+
+    def __init__(self, method: Responsive, history: Panel) -> None:
+        super().__init__(history, method.spread, method.horizon)
+        self._ensemble, self._response = method.ensemble, method.response
+        self._panel = by_day(history)
+        self._lead, self._sizes = (
+            self._panel.series(self.spec.outcomes[:1])[..., 0],
+            sizes_of(history),
+        )
+        self._variety = variety_of(self._response, self._panel, self.spec)
+        self._feedback = self._response.feedback()
+        self._edges: LRUCache[int, Edges] = LRUCache(256)
+        self._levels: Float[Tensor, "day region"] | None = None
+
+    @cached_property
+    def _pushes(self) -> Pushes:
+        return Pushes(self._response, self.spec, self._panel.calendar, self._variety)
+
+    @cached_property
+    def _windows(self) -> Windows:
+        kept = np.exp(-1 / float(self._response.lead["waning_days"]))
+        depleted = fading_sum(level_of(self._lead, 1) / self._sizes, kept).astype(np.float32)
+        windows = Windows.of(self._panel, self.spec, self._ensemble[0])
+        return replace(windows, known={"depleted": depleted})
+
+    @cached_property
+    def windows(self) -> Windows:
+        """Within the history, with what the response says of it."""
+        push = self._mean_push(0, self._panel.steps).cpu().numpy()
+        return replace(self._windows, known=self._windows.known | {"push": push})
+
+    def _mean_push(self, start: int, stop: int) -> Float[Tensor, "day region"]:
+        calendar = self.spec.relative(self._panel.held(stop))
+        push = self._response.mean_push(calendar, self._variety.mean(-1), max(0, start))
+        return torch.cat([push[:1].expand(max(0, -start), -1), push])
+
+    def forecast(self, steps: int) -> Tensor:
+        origin, days = self._panel.steps, steps * self.spec.step_days
+        batch = self._windows.at(origin, days)
+        push = self._mean_push(origin - batch.history, origin + days).T
+        batch = replace(batch, known=batch.known | {"push": push})
+        paths = torch.stack([member.predict(batch, None) for member in self._ensemble])
+        return in_periods(paths.log().mean(0).exp(), self.spec.step_days).mean(2).transpose(0, 1)
+
+    def _edges_from(self, origin: int) -> Edges:
+        """As the network expects them from that day on."""
+        if origin not in self._edges:
+            network = self._ensemble[0]
+            batch = self.windows.at(origin, network.horizon)
             learned = network.predict_flows(batch).mean(1)
             # Edges too weak for the network to keep stay as they were.
-            graph = graph_of(past.panel, MIXED, origin)
-            flows = torch.from_numpy(graph.usual).to(learned)
+            graph = graph_of(self._panel, MIXED, origin)
+            flows = sent(graph.usual, self.device)
             flows[:, : learned.shape[1]] = learned
-            mixing = self.response.mixing(*shares_and_openness(flows, batch.size))
-            context.kept["edges", origin] = (
-                torch.from_numpy(graph.neighbours).to(flows.device),
-                mixing,
-            )
-        edges: tuple[Tensor, Tensor] = context.kept["edges", origin]
-        return edges
+            mixing = self._response.mixing(*shares_and_openness(flows, batch.size))
+            self._edges[origin] = sent(graph.neighbours, self.device), mixing
+        return self._edges[origin]
 
-    def _level(self, context: Context, start: int, end: int) -> Float[Tensor, "day region"]:
-        """The baseline's lead outcome against its typical level; `start` may be negative."""
-        past, step_days = self._past(context), self.spec.step_days
-        level, ahead = past.level, -((past.panel.steps - end) // step_days)
-        if ahead > 0:
-            centre = self.centre(context, ahead)[..., 0].repeat(step_days, axis=0)
-            level = np.concatenate([level, centre / sizes_of(past.panel)])
-        level = level[np.maximum(np.arange(start, end), 0)] / float(self.response.lead.typical_rate)
-        return torch.from_numpy(np.maximum(level, 1e-18)).to(self.response.coefficients)
+    def _stacked_edges(self, first: Index) -> Edges:
+        # Edges change slowly, so one encoding serves every start within a week.
+        weeks = np.maximum(1, np.minimum(first, self._panel.steps) // WEEK * WEEK)
+        origins, which = np.unique(weeks, return_inverse=True)
+        neighbours, mixing = (
+            pad_sequence([x.T for x in parts], batch_first=True).mT[sent(which, self.device)]
+            for parts in zip(*map(self._edges_from, origins.tolist()), strict=True)
+        )
+        return neighbours, mixing
 
-    def log_ratio(
-        self, context: Context, baseline: Calendar, edited: Calendar, first: int
-    ) -> Tensor:
-        response, step_days = self.response, self.spec.step_days
-        baseline, edited = self.spec.relative(baseline), self.spec.relative(edited)
-        if step_days > 1:
-            baseline, edited = (c.repeat(step_days, axis=0) for c in (baseline, edited))
-        first, days = first * step_days, len(edited) - first * step_days
-        pushes = response.pushes(baseline, edited, first, self._past(context).variety)
-        level = self._level(context, first - LAGS, first + days)
-        lead = carry(pushes[0], level[LAGS:], *self._edges(context, first), response.feedback())
-        ratios = [lead]
-        if len(pushes) > 1:
-            extra = lead.exp().sub_(1).mul_(level[LAGS:, :, None]).flatten(1)
-        for outcome, push in enumerate(pushes[1:], 1):
-            lagged = convolution(response.parameters_of(outcome).kernel().float(), LAGS + days)[
-                LAGS:
-            ]
-            usual = (lagged @ level)[..., None] + 1e-3
-            followed = (lagged[:, LAGS:] @ extra).view_as(lead).div_(usual).add_(1).clamp_(min=1e-6)
-            ratios.append(push.addcmul_(followed.log_(), response.following(outcome)))
-        ratio = torch.stack(ratios).clamp_(-MOST_LOG_RATIO, MOST_LOG_RATIO)
+    def _level(self, day: Int[np.ndarray, "day alternative"]) -> Float[Tensor, "day node"]:
+        """The baseline's lead outcome per head, against its typical level."""
+        step_days, stop = self.spec.step_days, int(day.max()) + 1
+        if self._levels is None or len(self._levels) < stop:
+            past = level_of(self._lead, self.spec.period_days)
+            ahead = self.centre(max(0, -((len(past) - stop) // step_days)))
+            level = np.concatenate([past, ahead[..., 0].repeat(step_days, axis=0)]) / self._sizes
+            level = np.maximum(level / float(self._response.lead.typical_rate), 1e-18)
+            self._levels = sent(level.astype(np.float32), self.device)
+        return self._levels.index_select(0, sent(day.ravel(), self.device)).view(len(day), -1)
+
+    def log_ratio(self, stack: Stack) -> Solved:
+        step_days = self.spec.step_days
+        first, days = stack.first * step_days, stack.days * step_days
+        day = np.clip(first + np.arange(-LAGS, days)[:, None], 0, stack.stop * step_days - 1)
+        level, ratio = self._level(day), self._pushes(stack)
+        lead = ratio[0]
+        solved = carry(lead, level[LAGS:], *self._stacked_edges(first), self._feedback)
+        for pushed, carried in zip(lead, solved, strict=True):
+            pushed.copy_(carried)
+        # Some nodes at a time, which keeps the temporaries of a large graph in the cache.
+        nodes = max(1, numbers_at_once(self.device) // lead[:, 0].numel())
+        for part, its_level in zip(
+            torch.split(ratio, nodes, 2), torch.split(level, nodes, 1), strict=True
+        ):
+            self._follow(part, its_level)
+        ratio = torch.unflatten(ratio, 2, (len(stack), -1))
         return ratio if step_days == 1 else in_periods(ratio, step_days).mean(2)
+
+    def _follow(
+        self,
+        ratio: Float[Tensor, "outcome day node draw"],
+        level: Float[Tensor, "lag_then_day node"],
+    ) -> None:
+        """Add to each later outcome's push what it takes from the lagged lead."""
+        for outcome, later in enumerate(ratio[1:], 1):
+            lagged = convolution(self._pushes.kernels[outcome], len(level))[LAGS:]
+            extra = ratio[0].exp().sub_(1).mul_(level[LAGS:, :, None]).flatten(1)
+            usual = (lagged @ level)[..., None] + 1e-3
+            followed = (
+                (lagged[:, LAGS:] @ extra).view_as(later).div_(usual).add_(1).clamp_(min=1e-6)
+            )
+            later.addcmul_(followed.log_(), self._response.following(outcome))
+            later.clamp_(-MOST_LOG_RATIO, MOST_LOG_RATIO)

@@ -2,9 +2,10 @@
 
 import torch
 
+from model.device import best_device
 from model.methods.base import Method
 from model.methods.cagode import Responsive
-from model.methods.neural import Neural
+from model.methods.neural import Sampled
 from model.methods.tcfimt import Recurrent
 from model.networks.cagode import CagOde
 from model.networks.config import config_of
@@ -15,7 +16,7 @@ from model.spec import Spec
 def _paper(spec: Spec) -> Method:
     config = config_of(spec)
     members = [CagOde(spec, config, ZScale(spec)) for _ in range(config.members)]
-    return Neural(spec, members, samples=2 if spec.quick else 4, floor=0.02)
+    return Sampled(spec, members, samples=2 if spec.quick else 4)
 
 
 _BUILDERS = {"cagode": Responsive, "cagode-paper": _paper, "tcfimt": Recurrent}
@@ -26,4 +27,4 @@ def build(spec: Spec) -> Method:
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(spec.seed)
         method = _BUILDERS[spec.method](spec)
-    return method.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+    return method.to(best_device()).eval()

@@ -2,13 +2,14 @@
 
 import numpy as np
 import torch
-from scipy.signal import lfilter
+from jaxtyping import Float
 from scipy.special import ndtri
 from torch import Tensor, nn
 
-from model.axes import Draws
-from model.response.variety import stratified_normal
-from model.series import blocks_of, divide, expected_of, mean_of, weekday_factors
+from model.axes import Index
+from model.device import sent
+from model.randomness import stratified_normal
+from model.series import blocks_of, divide, expected_of, fading_sum, mean_of, weekday_factors
 from model.spec import Spec
 
 RECENT_WEEKS = 8
@@ -18,6 +19,9 @@ BEYOND = 0.85
 """Past the measured horizon, errors grow as this power of time: a wrong trend persists."""
 LEAST_COMMON = 0.4
 """A few months of windows hold too few shared surprises, such as a new wave, to trust less."""
+PERSISTENCE = 0.9
+"""The correlation of a drift from one period to the next."""
+POOL = 2048
 
 
 def habits(values: np.ndarray, period: int) -> tuple[np.ndarray, np.ndarray]:
@@ -69,38 +73,52 @@ class Spread(nn.Module):
         self.sd.copy_(torch.from_numpy(sd.T))
         self.common.copy_(torch.from_numpy(common))
 
-    def noise(self, past: np.ndarray, systems: np.ndarray, days: int) -> Draws:
+    def noise(
+        self, past: np.ndarray, systems: Index, days: int
+    ) -> Float[Tensor, "outcome day region draw"]:
         """Log factors for the days after `past`. Asking for more days leaves the first alone."""
-        spec, (_, regions, outcomes) = self.spec, past.shape
-        periods = np.arange(1, self.sd.shape[1] + 1) - 0.5 + 0.5 / spec.period
-        ahead = np.arange(1, days + 1) / spec.period
-        knots = np.arange(int(np.ceil(ahead[-1])) + 1)
-        factors, variance = habits(past, spec.period)
-        noise = np.empty((outcomes, days, regions, spec.draws), np.float32)
-
-        def normal(stream: int, *shape: int) -> np.ndarray:
-            return stratified_normal(np.random.default_rng([spec.seed, stream]), *shape, spec.draws)
-
-        def drift(stream: int, series: int) -> np.ndarray:
-            """Paths of unit variance whose direction changes slowly, one knot a period."""
-            return np.asarray(
-                lfilter([1], [1, -0.9], normal(stream, len(knots), series) * innovation, axis=0)
-            )
-
-        innovation = np.where(knots == 0, 1, np.sqrt(1 - 0.9**2))[:, None, None]
-        shared, own = drift(1, systems[-1] + 1)[:, systems], drift(2, regions)
-        start = normal(3, regions)
-        knot = np.ceil(ahead).astype(int) - 1
-        for outcome, (measured, common) in enumerate(
-            zip(self.sd.cpu().numpy(), self.common.tolist(), strict=True)
-        ):
-            sd = np.interp(ahead, periods, measured) * np.maximum(ahead / periods[-1], 1) ** BEYOND
-            path = (common**0.5 * shared + (1 - common) ** 0.5 * own).astype(np.float32)
-            np.multiply(path[knot], np.minimum(sd, MOST_SD)[:, None, None], out=noise[outcome])
-            if spec.period > 1:
-                daily = np.log1p(variance[:, outcome, None]).astype(np.float32)
-                noise[outcome] += np.sqrt(daily / spec.period) * start - daily / 2
-                noise[outcome] += np.sqrt(daily) * normal(4 + outcome, days, regions)
-                weekday = factors[np.arange(days) % spec.period, :, outcome, None]
-                noise[outcome] += np.log(np.maximum(weekday, 1e-3), dtype=np.float32)
+        period, noise = self.spec.period, self._reporting(past, days)
+        ahead = np.arange(1, days + 1) / period
+        periods = np.arange(1, self.sd.shape[1] + 1) - 0.5 + 0.5 / period
+        measured = np.stack([np.interp(ahead, periods, sd) for sd in self.sd.cpu().numpy()])
+        sd = np.minimum(measured * np.maximum(ahead / periods[-1], 1) ** BEYOND, MOST_SD)
+        blocks = torch.split(noise, period, 1)
+        sds = torch.split(self._sent(sd[..., None, None]), period, 1)
+        shared, own = (
+            self._drift(s, len(blocks), n) for s, n in enumerate([systems[-1] + 1, len(systems)], 1)
+        )
+        common, system = self.common[:, None, None, None], sent(systems, self.sd.device)
+        for block, size, together, alone in zip(blocks, sds, shared, own, strict=True):
+            block.addcmul_(common.sqrt() * together[system] + (1 - common).sqrt() * alone, size)
         return noise
+
+    def _drift(self, stream: int, periods: int, series: int) -> Float[Tensor, "period series draw"]:
+        """Paths of unit variance whose direction changes slowly."""
+        shocks = self._normal(stream, periods, series)
+        shocks[1:] *= (1 - PERSISTENCE**2) ** 0.5
+        return self._sent(fading_sum(shocks, PERSISTENCE))
+
+    def _reporting(self, past: np.ndarray, days: int) -> Float[Tensor, "outcome day region draw"]:
+        """The weekday pattern, each day's noise, and what that noise hid of the latest level."""
+        period, (_, regions, outcomes) = self.spec.period, past.shape
+        if period == 1:
+            return self.sd.new_zeros(outcomes, days, regions, self.spec.draws)
+        factors, relative = habits(past, period)
+        variance = np.log1p(relative)
+        offset = np.log(np.maximum(factors, 1e-3))[np.arange(days) % period] - variance / 2
+        # Days draw from a pool of shuffles, each with both signs so that sharing one adds no
+        # correlation on the whole. Shuffling anew for every day would take most of the time.
+        shuffles = self._normal(4, POOL)
+        picks = np.random.default_rng([self.spec.seed, 5]).integers(2 * POOL, size=offset.shape)
+        pool = self._sent(np.concatenate([shuffles, -shuffles]))
+        noise = nn.functional.embedding(sent(picks.transpose(2, 0, 1), pool.device), pool)
+        noise += self._sent(self._normal(3, regions)) / period**0.5
+        noise *= self._sent(np.sqrt(variance).T[:, None, :, None])
+        return noise.add_(self._sent(offset.transpose(2, 0, 1)[..., None]))
+
+    def _normal(self, stream: int, *shape: int) -> np.ndarray:
+        rng = np.random.default_rng([self.spec.seed, stream])
+        return stratified_normal(rng, *shape, self.spec.draws)
+
+    def _sent(self, values: np.ndarray) -> Tensor:
+        return sent(values.astype(np.float32, copy=False), self.sd.device)

@@ -8,13 +8,14 @@ from jaxtyping import Float
 from scipy.special import ndtri, stdtrit
 from torch import Tensor
 
-from model.axes import Calendar
 from model.data.panel import Panel
+from model.device import sent
 from model.learning.windows import Windows
-from model.methods.base import Context, Method
-from model.networks.tcfimt import Tcfimt
+from model.methods.neural import Differenced, Runs
+from model.networks.batch import Batch
+from model.networks.tcfimt import Encoded, Tcfimt
 from model.networks.tcfimt_config import config_of
-from model.response.variety import stratified_normal
+from model.randomness import stratified_normal
 from model.spec import Spec
 
 MOST_RESAMPLED = 500
@@ -47,12 +48,13 @@ def levelled(log: Float[Tensor, "outcome day *rest"], horizon: int) -> Tensor:
     return torch.stack(days, 1)
 
 
-class Recurrent(Method):
+class Recurrent(Differenced):
     def __init__(self, spec: Spec) -> None:
         config = config_of(spec)
         self._ensemble = [Tcfimt(spec, config, f"share {n}") for n in range(config.members)]
-        super().__init__(spec, self._ensemble, self._ensemble[0].horizon)
-        self._mixing = torch.from_numpy(mixing(config.members, spec.draws, spec.seed))
+        super().__init__(spec, self._ensemble)
+        self._mixing = mixing(config.members, spec.draws, spec.seed)
+        self._encoded: tuple[Tensor, list[Encoded]] | None = None
 
     def training_windows(self, panel: Panel) -> Windows:
         """With a Bayesian bootstrap over regions, so that members differ as samples would."""
@@ -61,21 +63,18 @@ class Recurrent(Method):
         if regions > MOST_RESAMPLED:
             shares[:] = 1
         known = {
-            member.name: np.broadcast_to(share, (panel.steps, regions))
-            for member, share in zip(self._ensemble, shares, strict=True)
+            member.name: share[None] for member, share in zip(self._ensemble, shares, strict=True)
         }
-        return replace(Windows.of(panel, self.spec, self.members[0]), known=known)
+        return replace(super().training_windows(panel), known=known)
 
-    def _log_paths(
-        self, context: Context, calendar: Calendar, origin: int
-    ) -> Float[Tensor, "outcome day region member"]:
-        windows = Windows.of(context.history, self.spec, self.members[0]).under(calendar)
-        batch = windows.at(origin, len(calendar) - origin)
-        if origin not in context.kept:
-            context.kept[origin] = [m.encode(batch, m.treatments(batch)[0]) for m in self._ensemble]
+    def log_runs(self, batch: Batch) -> Runs:
+        # Calendars are tried one after another on the same past.
+        if self._encoded is None or self._encoded[0] is not batch.past:
+            encoded = [m.encode(batch, m.treatments(batch)[0]) for m in self._ensemble]
+            self._encoded = batch.past, encoded
         paths = [
             member.log_path(encoded, batch)
-            for member, encoded in zip(self._ensemble, context.kept[origin], strict=True)
+            for member, encoded in zip(self._ensemble, self._encoded[1], strict=True)
         ]
         return torch.stack(paths, -1).permute(2, 1, 0, 3)
 
@@ -83,17 +82,8 @@ class Recurrent(Method):
         # What a pulse has removed stays removed.
         return log if self._ensemble[0].config.pulses else levelled(log, self.horizon)
 
-    def forecast(self, context: Context, steps: int) -> Tensor:
-        history = context.history
-        paths = self._log_paths(context, history.held(history.steps + steps), history.steps)
-        return self._levelled(paths.mean(-1)).exp().permute(1, 2, 0)
+    def centre(self, batch: Batch) -> Tensor:
+        return self._levelled(self.log_runs(batch).mean(-1)).exp()
 
-    def log_ratio(
-        self, context: Context, baseline: Calendar, edited: Calendar, first: int
-    ) -> Tensor:
-        origin = min(first, context.history.steps)
-        if (key := (origin, len(baseline))) not in context.kept:
-            context.kept[key] = self._log_paths(context, baseline, origin)
-        ratio: Tensor = self._log_paths(context, edited, origin) - context.kept[key]
-        ratio = self._levelled(ratio[:, first - origin :])
-        return (ratio @ self._mixing.to(ratio)).clamp_(-60, 60)
+    def drawn(self, log_ratio: Runs) -> Tensor:
+        return self._levelled(log_ratio) @ sent(self._mixing, log_ratio.device)

@@ -15,7 +15,7 @@ from model.networks.cagode import Scale
 from model.networks.config import Config
 from model.networks.layers import Standardiser, in_periods
 from model.networks.recent import recent_of
-from model.response.dynamics import carry
+from model.response.dynamics import Feedback, carry
 from model.response.records import shares_and_openness
 from model.response.response import Response
 from model.response.terms import convolution
@@ -37,6 +37,7 @@ class Origin:
     push: Float[Tensor, "node horizon"]
     level: Float[Tensor, " node"]
     mixing: Float[Tensor, "node slot"]
+    feedback: Feedback
 
 
 class GrowthScale(Scale):
@@ -126,6 +127,7 @@ class GrowthScale(Scale):
             push=batch.known["push"][:, history:] - pushed[:, -1:] - drain,
             level=level,
             mixing=response.mixing(shares, openness),
+            feedback=feedback,
         )
         self._latest = batch, origin
         return origin
@@ -152,17 +154,19 @@ class GrowthScale(Scale):
         pushing = origin.push.diff(dim=1, prepend=torch.zeros_like(origin.push[:, :1]))
         growth = growth + nn.functional.pad(pushing[..., None], (0, growth.shape[2] - 1))
         push = growth.cumsum(1)
-        lead = carry(
+        carried = carry(
             push[..., :1].transpose(0, 1),
             origin.level.expand(days, -1),
-            batch.neighbours,
-            origin.mixing,
-            response.feedback(mean=True),
-        )[..., 0]
-        paths = [lead.T]
+            batch.neighbours[None],
+            origin.mixing[None],
+            origin.feedback,
+        )
+        paths = [torch.cat(list(carried), 1)]
         for outcome in range(1, push.shape[2]):
-            lagged = convolution(response.parameters_of(outcome).kernel().float(), days) @ lead
-            paths.append(push[..., outcome] + response.following(outcome).mean() * lagged.T)
+            lagged = convolution(response.parameters_of(outcome).kernel().float(), days)
+            paths.append(
+                push[..., outcome] + response.following(outcome).mean() * (paths[0] @ lagged.T)
+            )
         path = torch.stack(paths, -1)
         if period > 1 and days > trained:
             change = path[:, trained - 1 :].diff(dim=1) * fade[trained:]

@@ -1,14 +1,16 @@
 """The ODE that carries a push on growth through mixing between regions and depletion."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor
-from torchdiffeq import odeint
 
 MOST_LOG_RATIO = 40.0
+
+Day = Float[Tensor, "node draw"]
+"""A node is one region of one graph. The graphs stand one after another."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +27,13 @@ class Feedback:
 
 
 def carry(
-    push: Float[Tensor, "day region draw"],
-    level: Float[Tensor, "day region"],
-    neighbours: Int[Tensor, "region slot"],
-    mixing: Float[Tensor, "region slot"],
+    push: Float[Tensor, "day node draw"],
+    level: Float[Tensor, "day node"],
+    neighbours: Int[Tensor, "graph region slot"],
+    mixing: Float[Tensor, "graph region slot"],
     feedback: Feedback,
-    method: str = "midpoint",
-    step: float = 2.0,
-) -> Float[Tensor, "day region draw"]:
-    """The log ratio to a world at `level`, given the `push`: that ratio without any feedback.
+) -> Iterator[Day]:
+    """Each day's log ratio to a world at `level`, given the `push`: that ratio without feedback.
 
     With x the level, r the log ratio, m(x) the imports and E the excess of past outcomes:
 
@@ -42,51 +42,48 @@ def carry(
         dE/dt = x (e^r - 1) - waning * E
 
     The right side is exactly zero for a region that nothing has reached. The midpoint rule over
-    two days reads the push no later than the day that it gives, so no day depends on a later one.
+    two days reads the push no later than the day that it gives, so no day depends on a later one,
+    and never again afterwards, so the caller may write each day over its push. The steps are
+    taken here because torchdiffeq reads the time back from the device at each of them.
     """
-    days, regions, draws = push.shape
-    if days == 1:
-        return push
     spread, one = _spreader(neighbours, mixing), push.new_ones(())
-    inflow = feedback.imports * (spread(level.T.contiguous()).T + feedback.seeding)[..., None]
-    usual = torch.addcdiv(one, inflow, level[..., None])
-    depletion = feedback.depletion / feedback.rate
-    daily = list(zip(push, level[..., None], inflow, usual, strict=True))
+    inflow = (spread(level.T.contiguous()).T + feedback.seeding).contiguous()
+    levels, inflows, shares = (x[..., None].unbind() for x in (level, inflow, inflow / level))
+    local, depletion = 1 / feedback.imports, feedback.depletion / feedback.rate
 
-    def slope(t: Tensor, state: Tensor) -> Tensor:
-        day, part = divmod(t.item(), 1)
-        inputs = daily[int(day)]
-        if part:
-            following = daily[int(day) + 1]
-            inputs = tuple(a.lerp(b, part) for a, b in zip(inputs, following, strict=True))
-        pushed, x, inflow, usual = inputs
-        carried, excess = state.unbind()
-        ratio = (pushed + carried).clamp(-MOST_LOG_RATIO, MOST_LOG_RATIO)
-        own = x * ratio.exp()
-        extra = own - x
-        now = torch.addcmul(inflow, feedback.imports, spread(extra)).relu()
-        susceptible = torch.addcmul(one, depletion, excess, value=-1).clamp(0.05, 20)
-        growth = feedback.rate * (torch.addcdiv(one, now, own) / usual * susceptible).log()
-        growth = torch.addcmul(growth, feedback.reversion, ratio, value=-1)
-        return torch.stack([growth.clamp(-1, 1), extra.addcmul(feedback.waning, excess, value=-1)])
+    def slope(day: int, ratio: Day, excess: Day) -> tuple[Day, Day]:
+        own = levels[day] * ratio.exp()
+        extra = own - levels[day]
+        imported = spread(extra).add_(inflows[day]).relu_() / own
+        susceptible = torch.addcmul(one, depletion, excess, value=-1).clamp_(0.05, 20)
+        growth = (imported.add_(local) / (shares[day] + local)).mul_(susceptible).log_()
+        growth = growth.mul_(feedback.rate).addcmul_(feedback.reversion, ratio, value=-1)
+        return growth.clamp_(-1, 1), extra.addcmul(feedback.waning, excess, value=-1)
 
-    grid = torch.arange(0, days - 1 + step, step, device=push.device)
-    carried: Tensor = odeint(slope, push.new_zeros(2, regions, draws), grid, method=method)[:, 0]
-    if step > 1:
-        halves = torch.stack([carried[:-1], carried[:-1].lerp(carried[1:], 0.5)], 1)
-        carried = torch.cat([halves.flatten(0, 1), carried[-1:]])
-    else:
-        carried = carried[:: round(1 / step)]
-    return (push + carried[:days]).clamp(-MOST_LOG_RATIO, MOST_LOG_RATIO)
+    pushes = push.unbind()
+    carried = excess = torch.zeros_like(pushes[0])
+
+    def ratio_on(day: int, carried: Day) -> Day:
+        return (pushes[day] + carried).clamp_(-MOST_LOG_RATIO, MOST_LOG_RATIO)
+
+    for day in range(0, len(pushes), 2):
+        yield (ratio := ratio_on(day, carried))
+        if day + 1 < len(pushes):
+            growth, gain = slope(day, ratio, excess)
+            growth, gain = slope(day + 1, ratio_on(day + 1, carried + growth), excess + gain)
+            yield ratio_on(day + 1, carried + growth)
+            carried, excess = carried.add(growth, alpha=2), excess.add(gain, alpha=2)
 
 
 def _spreader(neighbours: Tensor, mixing: Tensor) -> Callable[[Tensor], Tensor]:
-    """The product of the mixing matrix with a [region, column] matrix."""
-    regions, slots = neighbours.shape
+    """The product of each graph's mixing matrix with its rows of a [node, column] matrix."""
+    graphs, regions, slots = neighbours.shape
     if regions <= 2 * slots:
-        return mixing.new_zeros(regions, regions).scatter_add(1, neighbours, mixing).mm
-    offsets = torch.arange(regions, device=mixing.device) * slots
-    index, weights = neighbours.flatten(), mixing.flatten()
+        dense = mixing.new_zeros(graphs, regions, regions).scatter_add(2, neighbours, mixing)
+        return lambda columns: dense.bmm(columns.view(graphs, regions, -1)).view_as(columns)
+    node = torch.arange(graphs * regions, device=mixing.device)
+    index = (neighbours + node[::regions, None, None]).flatten()
+    offsets, weights = node * slots, mixing.flatten()
     return lambda columns: torch.nn.functional.embedding_bag(
         index, columns, offsets, mode="sum", per_sample_weights=weights
     )

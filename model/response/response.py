@@ -1,6 +1,5 @@
 """A fitted response: posterior draws of how each outcome answers a change of calendar."""
 
-import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor, nn
@@ -11,7 +10,6 @@ from model.response.likelihood import DEPLETION, DEPLETION_DAYS, FOLLOWING, OTHE
 from model.response.parameters import Parameters
 from model.response.terms import (
     LAGS,
-    by_policy,
     convolution,
     doses_and_ages,
     pair_count,
@@ -83,58 +81,30 @@ class Response(nn.Module):
         """The change in a later outcome's log for a change in the log of the lagged lead."""
         return self.others[outcome, FOLLOWING]
 
-    def mean_push(self, calendar: Calendar, variety: Tensor) -> Float[Tensor, "day region"]:
-        """The lead outcome's log level under a calendar, against no policy and no feedback."""
-        policies, mean = len(self.signs), self.coefficients.mean(-1)
-        growth, level, fatigue = mean[: 3 * policies].reshape(3, -1, 1, 1)
-        dose, age = doses_and_ages(with_past(calendar, self.period_days), mean)
-        days = dose.shape[1]
-        pushed = (growth + variety.T[:, None]) * dose
-        pushed += fatigue * worn(dose, age, self.lead["fatigue_days"].float())
-        pushed = pushed.cumsum(1) + level * dose
-        paired = mean.new_zeros(policies, policies)
-        paired[self.pairs[:, 0], self.pairs[:, 1]] = mean[3 * policies :]
-        together = (dose * torch.tensordot(paired, dose, 1)).sum(0).cumsum(0)
-        push: Tensor = convolution(self.lead.kernel().float(), days) @ together
-        for kernel, series in zip(self.lead.policy_kernels().float(), pushed, strict=True):
-            push += convolution(kernel, days) @ series
-        return push[LAGS:]
-
-    def pushes(
-        self, baseline: Calendar, edited: Calendar, first: int, variety: Tensor
-    ) -> list[Float[Tensor, "day region draw"]]:
-        """Each outcome's log ratio before feedback, from the `first` day that may differ."""
-        policies, like = len(self.signs), self.coefficients
-        differs = (baseline[first:] != edited[first:]).any(0)
-        changed, regions = np.flatnonzero(differs.any(0)), np.flatnonzero(differs.any(1))
-        days = len(edited) - first
-        index = torch.from_numpy(changed).to(like.device)
-        pairs = torch.isin(self.pairs, index).any(1).nonzero()[:, 0]
-        left, right = self.pairs[pairs].T
-        fatigue_days = self.lead["fatigue_days"].float()
-
-        def doses(calendar: Calendar) -> Tensor:
-            dose, age = doses_and_ages(calendar[:, regions[:, None], changed], like, first)
-            every = by_policy(calendar[first:, regions], like)
-            return torch.cat([dose, worn(dose, age, fatigue_days), every[left] * every[right]])
-
-        dose, tired, paired = torch.split(
-            doses(edited) - doses(baseline), [len(index), len(index), len(pairs)]
+    def together(self, dose: Float[Tensor, "policy day region"]) -> Float[Tensor, "day region"]:
+        """What all pair terms add to growth on average, before the lag."""
+        paired = dose.new_zeros(len(dose), len(dose))
+        paired[self.pairs[:, 0], self.pairs[:, 1]] = (
+            self.coefficients[3 * len(dose) :].mean(-1).to(dose)
         )
-        lagged = convolution(self.lead.policy_kernels()[index].float(), days)
-        level = lagged @ dose
-        growth = level.cumsum(1)
-        together = convolution(self.lead.kernel().float(), days, cumulative=True) @ paired
-        terms = torch.cat([growth, level, (lagged @ tired).cumsum(1), together])
-        rows = torch.cat([index, index + policies, index + 2 * policies, pairs + 3 * policies])
-        at = torch.from_numpy(regions).to(like.device)
-        own = growth.permute(2, 1, 0) @ variety[at[:, None], index]
-        found = [terms.permute(1, 2, 0) @ self.coefficients[rows] + own.transpose(0, 1)]
-        for outcome, direct in enumerate(self.direct, 1):
-            level = convolution(self.parameters_of(outcome).kernel().float(), days) @ dose
-            terms = torch.cat([level.cumsum(1), level])
-            found.append(terms.permute(1, 2, 0) @ direct[rows[: len(terms)]])
-        if len(regions) == edited.shape[1]:
-            return found
-        shape = (days, edited.shape[1], like.shape[-1])
-        return [like.new_zeros(shape).index_copy_(1, at, push) for push in found]
+        return torch.tensordot(paired, dose, 1).mul_(dose).sum(0)
+
+    def mean_push(
+        self, calendar: Calendar, variety: Float[Tensor, "region policy"], first: int
+    ) -> Float[Tensor, "day region"]:
+        """The lead outcome's log level without feedback, from day `first` on.
+
+        Only its differences between days have a meaning.
+        """
+        mean, fatigue_days = self.coefficients.mean(-1), self.lead["fatigue_days"].float()
+        doses, ages = doses_and_ages(with_past(calendar, self.period_days), mean, first)
+        days, terms = doses.shape[1], mean[: 3 * len(doses)].view(3, -1).T
+        push: Tensor = convolution(self.lead.kernel().float(), days)[LAGS:] @ self.together(
+            doses
+        ).cumsum(0)
+        for dose, age, kernel, (growth, level, fatigue), own in zip(
+            doses, ages, self.lead.policy_kernels().float(), terms, variety.T, strict=True
+        ):
+            pushed = (growth + own) * dose + fatigue * worn(dose, age, fatigue_days)
+            push.addmm_(convolution(kernel, days)[LAGS:], pushed.cumsum(0) + level * dose)
+        return push

@@ -13,6 +13,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from model.axes import Calendar
+from model.device import sent
 from model.series import ages
 
 LAGS = 56
@@ -45,12 +46,9 @@ def kernel(days: Tensor, shape: Tensor) -> Float[Tensor, "*kernel lag"]:
     return torch.nn.functional.pad(weights * (weights > 1e-9), (1, 0))
 
 
-def convolution(
-    weights: Tensor, days: int, cumulative: bool = False
-) -> Float[Tensor, "*k day day"]:
-    """The matrix that lags a series by `weights`, and with `cumulative` then integrates it."""
+def convolution(weights: Tensor, days: int) -> Float[Tensor, "*kernel day day"]:
+    """The matrix that lags a series by `weights`."""
     weights = torch.nn.functional.pad(weights, (0, max(0, days - LAGS)))[..., :days]
-    weights = weights.cumsum(-1) if cumulative else weights
     return torch.nn.functional.pad(weights, (days - 1, 0)).unfold(-1, days, 1).flip(-1)
 
 
@@ -60,12 +58,16 @@ def with_past(calendar: Calendar, period_days: int) -> Calendar:
     return np.concatenate([before.repeat(LAGS, axis=0), calendar])
 
 
-def by_policy(calendar: np.ndarray, like: Tensor) -> Float[Tensor, "policy day region"]:
-    return torch.from_numpy(np.ascontiguousarray(calendar.transpose(2, 0, 1))).to(like)
+def _by_policy(calendar: np.ndarray, like: Tensor) -> Float[Tensor, "policy day region"]:
+    return (
+        sent(calendar, like.device)
+        .permute(2, 0, 1)
+        .to(like, memory_format=torch.contiguous_format, copy=True)
+    )
 
 
 def doses_and_ages(calendar: Calendar, like: Tensor, first: int = 0) -> tuple[Tensor, Tensor]:
-    return by_policy(calendar[first:], like), by_policy(ages(calendar)[first:], like)
+    return _by_policy(calendar[first:], like), _by_policy(ages(calendar)[first:], like)
 
 
 def worn(dose: Tensor, age: Tensor, days: Tensor) -> Tensor:

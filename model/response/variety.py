@@ -5,21 +5,15 @@ from copy import deepcopy
 import numpy as np
 import torch
 from jaxtyping import Float
-from scipy.special import ndtri
 from torch import Tensor
 
 from model.data.panel import Panel
+from model.randomness import stratified_normal
 from model.response.likelihood import Likelihood
 from model.response.records import in_chunks, records_of
 from model.response.regression import cholesky
 from model.response.response import Response
 from model.spec import Spec
-
-
-def stratified_normal(rng: np.random.Generator, *shape: int) -> np.ndarray:
-    """Normal draws on the last axis that hold every quantile once, in random order."""
-    quantiles = ndtri((np.arange(shape[-1]) + 0.5) / shape[-1]).astype(np.float32)
-    return rng.permuted(np.broadcast_to(quantiles, shape), axis=-1)
 
 
 def _uncorrelated(noise: Tensor, response: Response, weight: Tensor) -> Tensor:
@@ -43,8 +37,14 @@ def variety_of(response: Response, panel: Panel, spec: Spec) -> Float[Tensor, "r
     terms, others = response.coefficients.mean(-1).double(), response.others[0].mean(-1).double()
     parts = []
     for chunk in in_chunks(records):
-        design = Likelihood(chunk, response.pairs, None).design(lead)
-        residual = design.target - design.policy_terms @ terms - design.other_terms @ others
+        # The pairs are taken off as one term, which costs far less than a column for each.
+        likelihood = Likelihood(chunk, response.pairs[:0], None)
+        design = likelihood.design(lead)
+        paired = likelihood.growth_terms(
+            response.together(likelihood.dose)[None], lead.kernel()[None]
+        )
+        explained = design.policy_terms @ terms[: 3 * policies] + design.other_terms @ others
+        residual = design.target - explained - paired[..., 0]
         varied = design.policy_terms[..., :policies] * spread
         parts.append(design.whiten(varied, design.common, residual[..., None]))
     varied, common, residual = torch.cat(parts).tensor_split([policies, -1], -1)

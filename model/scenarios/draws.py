@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from model.errors import NonFinite
-from model.forecaster import Rollout
+from model.forecaster import DIVERGED, Rollout
 
 BOUNDS = ("median", "lower", "upper")
 _LEVELS = np.array([0.5, 0.05, 0.95])
@@ -66,7 +66,7 @@ class Paired:
         """In float64, which keeps sums of observed counts exact."""
         total = Paired(self.baseline.sum(axis, np.float64), self.effect.sum(axis, np.float64))
         if not np.isfinite(total.effect).all():
-            raise NonFinite("The model's prediction is not finite. Try a shorter window.")
+            raise NonFinite(DIVERGED)
         return total
 
     def intervals(self) -> list[np.ndarray]:
@@ -85,7 +85,3 @@ def blocks(rollout: Rollout) -> Iterator[tuple[Paired, np.ndarray]]:
     for day in range(0, baseline.shape[1], days):
         before, after = baseline[:, day : day + days], scenario[:, day : day + days]
         yield Paired(before, after - before), after
-
-
-def total_by_region(rollout: Rollout) -> Paired:
-    return sum((block.total(axis=1) for block, _ in blocks(rollout)), Paired.nothing())

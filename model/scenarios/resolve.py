@@ -10,6 +10,7 @@ import numpy as np
 from model.axes import Calendar
 from model.data.panel import Panel
 from model.data.spans import OPEN, Spans
+from model.forecaster import Alternative
 from model.learning.card import Card
 from model.scenarios.edits import Draft
 from model.scenarios.record import Record, record_for
@@ -17,7 +18,7 @@ from model.scenarios.request import Scenario
 from model.scenarios.timeline import Timeline
 from model.scenarios.window import Window, choose_window
 
-ENGINE = 1
+ENGINE = 2
 """Raise it whenever the same model and calendar would give other trajectories."""
 
 
@@ -65,14 +66,13 @@ class Resolved:
         content.update(changes.level.data)
         return content.hexdigest()
 
+    @property
+    def alternative(self) -> Alternative:
+        return Alternative(self.applied, self.window.start, self.window.end + 1)
+
     def calendar(self) -> Calendar:
         """The scenario's calendar, from the data's first day to the window's end."""
-        calendar = self.record.history.held(self.window.end + 1)
-        changes = self.applied
-        columns = (changes.start, changes.end + 1, changes.region, changes.policy, changes.level)
-        for start, stop, region, policy, level in zip(*(c.tolist() for c in columns), strict=True):
-            calendar[start:stop, region, policy] = level
-        return calendar
+        return self.alternative.calendar(self.record.history)
 
 
 def resolve(scenario: Scenario, panel: Panel, card: Card) -> Resolved:

@@ -6,7 +6,7 @@ import numpy as np
 import safetensors.numpy
 from jaxtyping import Float
 
-from model.forecaster import Forecaster, Rollout
+from model.forecaster import Forecaster, Rollout, Totals
 from model.scenarios.draws import Paired, blocks, interval
 from model.scenarios.resolve import Resolved
 
@@ -35,8 +35,7 @@ class Trajectories:
 
 
 def roll_out(resolved: Resolved, forecaster: Forecaster) -> Rollout:
-    history, start = resolved.record.history, resolved.window.start
-    [rollout] = forecaster.roll_out(history, [resolved.calendar()], start)
+    [rollout] = forecaster.roll_out(resolved.record.history, [resolved.alternative])
     return rollout
 
 
@@ -46,22 +45,26 @@ def compute(resolved: Resolved, forecaster: Forecaster) -> Trajectories:
     for block, scenario in blocks(roll_out(resolved, forecaster)):
         by_region += block.total(axis=1)
         dates.append(block.total(axis=2))
-        cells.append([interval(block.baseline), interval(scenario), interval(block.effect)])
+        before, after = interval(block.baseline), interval(scenario)
+        # Taking the same value from every draw keeps their order, which saves a sort.
+        observed = block.baseline.shape[-1] == 1
+        cells.append([before, after, after - before if observed else interval(block.effect)])
     by_date = Paired(
         np.concatenate([part.baseline for part in dates], axis=1),
         np.concatenate([part.effect for part in dates], axis=1),
     )
+    sides = (by_region.effect[:, where].sum(1) for where in (resolved.edited, ~resolved.edited))
     return Trajectories(
         np.concatenate(cells, axis=3),
         np.stack([*by_date.intervals(), interval(by_date.effect.cumsum(axis=1))]),
         np.stack([*by_region.intervals(), by_region.relative_interval()]),
-        *summarise(by_region, resolved.edited),
+        *summarise(Totals(by_region.baseline.sum(1), *sides)),
     )
 
 
-def summarise(by_region: Paired, edited: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def summarise(totals: Totals) -> tuple[np.ndarray, np.ndarray]:
     """The `OVERALL` intervals, and the probability of a decrease."""
-    total = by_region.total(axis=1)
-    split = [interval(by_region.effect[:, where].sum(axis=1)) for where in (edited, ~edited)]
-    overall = np.stack([*total.intervals(), total.relative_interval(), *split])
+    total = Paired(totals.baseline, totals.effect)
+    sides = [interval(totals.edited_regions), interval(totals.spillover)]
+    overall = np.stack([*total.intervals(), total.relative_interval(), *sides])
     return overall, (total.effect < 0).mean(axis=-1)

@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from model.errors import CorruptFile
+from model.forecaster import roll_out_calendar
 from model.learning.checkpoint import CARD, WEIGHTS, load, save
 from model.networks import config
 
@@ -13,7 +14,9 @@ def test_a_saved_model_gives_the_same_draws(trained, small_world, tmp_path):
     loaded, panel = load(tmp_path), small_world.panel.head(120)
     calendar = 1 - panel.held(134)
     calendar[:110] = panel.calendar[:110]
-    ours, theirs = (next(t.forecaster.roll_out(panel, [calendar], 110)) for t in (trained, loaded))
+    ours, theirs = (
+        roll_out_calendar(t.forecaster, panel, calendar, 110) for t in (trained, loaded)
+    )
     assert_array_equal(ours.scenario, theirs.scenario)
     assert loaded.card == trained.card
 

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from model.errors import InvalidInput
+from model.forecaster import roll_out_calendar
 from model.learning import loop
 from model.learning.options import TrainingOptions
 from model.learning.run import Run
@@ -111,7 +112,7 @@ def test_regions_without_cases_or_without_data_do_not_stop_training(panel):
     values[:, 0], values[:, 1], values[60:, 2] = 0, np.nan, np.nan
     sparse = replace(panel, values=values, population=np.full(len(panel.regions), np.nan))
     calendar = np.zeros_like(sparse.held(panel.steps + 28))
-    (rollout,) = train(sparse, QUICK).forecaster.roll_out(sparse, [calendar], 30)
+    rollout = roll_out_calendar(train(sparse, QUICK).forecaster, sparse, calendar, 30)
     assert np.isfinite(rollout.scenario).all()
     assert not rollout.scenario[:, : panel.steps - 30, 0].any()
     assert np.median(rollout.baseline[0, -28:, 0].sum(0)) < 28
@@ -127,6 +128,6 @@ def test_after_blank_weeks_a_forecast_starts_from_the_last_level_seen(panel):
     values[-35:] = np.nan
     silent = replace(panel, values=values)
     forecaster = train(silent, QUICK).forecaster
-    (rollout,) = forecaster.roll_out(silent, [silent.held(panel.steps + 7)], panel.steps)
+    rollout = roll_out_calendar(forecaster, silent, silent.held(panel.steps + 7), panel.steps)
     last_seen = np.nanmean(values[-42:-35, :, 0], 0).sum()
     assert 0.5 < np.median(rollout.baseline[0].mean(0).sum(0)) / last_seen < 2

@@ -6,6 +6,7 @@ import torch
 from numpy.testing import assert_allclose
 
 from model.errors import NonFinite
+from model.forecaster import roll_out_calendar
 from model.methods.spread import Spread
 
 
@@ -16,7 +17,7 @@ def test_calibrated_draws_miss_as_far_as_past_forecasts_did(quick_model):
     truths = guess * np.exp(rng.normal(size=(8, 4, 200, 1)) * sd[:, None, None]).repeat(7, 1)
     spread = Spread(spec, 4)
     spread.calibrate([(past, guess, truth) for truth in truths])
-    noise = spread.noise(past, np.zeros(200, int), 28)
+    noise = spread.noise(past, np.zeros(200, int), 28).numpy()
     assert_allclose(noise[0].reshape(4, 7, -1).mean(1).std(-1), sd, rtol=0.2)
     assert_allclose(spread.noise(past, np.zeros(200, int), 10), noise[:, :10], atol=1e-6)
 
@@ -25,4 +26,4 @@ def test_a_rollout_that_diverges_fails_with_a_reason(quick_model, small_world):
     method, panel = deepcopy(quick_model().forecaster), small_world.panel
     method.response.coefficients.fill_(torch.nan)
     with pytest.raises(NonFinite, match="did not stay finite"):
-        next(method.roll_out(panel, [1 - panel.calendar], 50))
+        roll_out_calendar(method, panel, 1 - panel.calendar, 50)

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm, t
 
 from model.data.spans import Spans
+from model.forecaster import roll_out_calendar
 from model.learning.options import TrainingOptions
 from model.learning.plan import spec_of
 from model.learning.run import Run
@@ -65,7 +66,7 @@ def test_it_tells_a_strong_policy_from_a_useless_one_despite_confounding():
     for number, policy in enumerate(panel.policies):
         edited, in_force = panel.held(148), panel.calendar[120:148, :, number].all(axis=0)
         edited[120:, :, number] = 0
-        (rollout,) = method.roll_out(panel, [edited], 141)
+        rollout = roll_out_calendar(method, panel, edited, 141)
         scenario, baseline = (
             x[0][:, in_force].mean() for x in (rollout.scenario, rollout.baseline)
         )

@@ -6,6 +6,7 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
+from model.forecaster import roll_out_calendar
 from model.networks.recent import without_backlogs
 
 
@@ -67,7 +68,7 @@ def test_two_policies_give_different_trajectories(trained, small_world):
     calendars = [panel.held(100), panel.held(100)]
     for policy, calendar in enumerate(calendars):
         calendar[70:] = np.eye(len(panel.policies))[policy]
-    first, second = trained.forecaster.roll_out(panel, calendars, 70)
+    first, second = (roll_out_calendar(trained.forecaster, panel, c, 70) for c in calendars)
     assert not np.array_equal(first.scenario, second.scenario)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import torch
 from numpy.testing import assert_allclose
-from scipy.integrate import solve_ivp
+from torchdiffeq import odeint
 
 from model.response.dynamics import Feedback, carry
 from model.response.terms import convolution, kernel
@@ -14,28 +14,32 @@ LEVEL = torch.tensor([1.0, 0.3, 2.0]) * (1 + 0.5 * torch.sin(torch.arange(DAYS) 
 PUSH = (0.05 * torch.arange(DAYS))[:, None, None] * torch.tensor([[1.0], [0], [0]])
 
 
-def solved(push=PUSH, **solver):
-    return carry(push, LEVEL[: len(push)], NEIGHBOURS, MIXING, FEEDBACK, **solver)[..., 0]
-
-
-def test_the_solve_follows_the_equations():
-    mixing = np.array([[0, 0.1, 0], [0.2, 0, 0], [0, 0, 0]])
-
-    def slope(t, state):
-        ratio, excess = state.reshape(2, 3)
-        x = np.array([np.interp(t, range(DAYS), series) for series in LEVEL.T])
-        usual, now = (np.log(1 + (mixing @ y + 0.01) / y) for y in (x, x * np.exp(ratio)))
-        growth = (
-            [0.05, 0, 0] + 0.2 * (now - usual + np.log(1 - 3e-4 * excess / 0.2)) - 0.002 * ratio
-        )
-        return [*growth, *(x * np.expm1(ratio) - 0.005 * excess)]
-
-    exact = solve_ivp(slope, (0, DAYS - 1), np.zeros(6), t_eval=range(DAYS), rtol=1e-8).y[:3].T
-    assert_allclose(solved(method="rk4", step=0.25), exact, atol=2e-3)
+def solved(push=PUSH):
+    days = carry(push, LEVEL[: len(push)], NEIGHBOURS[None], MIXING[None], FEEDBACK)
+    return torch.stack(list(days))[..., 0]
 
 
 def test_the_two_day_midpoint_rule_is_within_a_hundredth_of_a_fine_rk4_solve():
-    assert_allclose(solved(), solved(method="rk4", step=0.25), atol=0.01)
+    mixing = torch.tensor([[0, 0.1, 0], [0.2, 0, 0], [0, 0, 0]]).double()
+
+    def slope(t, state):
+        ratio, excess = state
+        x = torch.tensor([np.interp(t, range(DAYS), series) for series in LEVEL.T])
+        usual, now = ((1 + (mixing @ y + 0.01) / y).log() for y in (x, x * ratio.exp()))
+        growth = PUSH[1, :, 0] + 0.2 * (now - usual + (1 - 3e-4 * excess / 0.2).log())
+        return torch.stack([growth - 0.002 * ratio, x * ratio.expm1() - 0.005 * excess])
+
+    start, days = torch.zeros(2, 3).double(), torch.arange(DAYS).double()
+    fine = odeint(slope, start, days, method="rk4", options={"step_size": 0.25})
+    assert_allclose(solved(), fine[:, 0], atol=0.01)
+
+
+def test_graphs_side_by_side_are_solved_as_if_alone_whether_dense_or_sparse():
+    push, level = torch.cat([PUSH, -PUSH], 1), LEVEL.repeat(1, 2)
+    for slots in (slice(None), slice(1, 2)):
+        edges = (torch.stack([x[:, slots]] * 2) for x in (NEIGHBOURS, MIXING))
+        both = torch.stack(list(carry(push, level, *edges, FEEDBACK)))[..., 0]
+        assert_allclose(both, torch.cat([solved(), solved(-PUSH)], 1), atol=1e-5)
 
 
 def test_an_effect_spills_to_linked_regions_only_and_saturates():
@@ -55,4 +59,3 @@ def test_a_lag_delays_a_series_by_its_mean():
     lagged = convolution(weights, 70) @ pulse
     assert not lagged[:6].any()
     assert_allclose(lagged @ torch.arange(70.0), 13, atol=0.01)
-    assert_allclose(convolution(weights, 70, cumulative=True) @ pulse, lagged.cumsum(0), atol=1e-6)

@@ -11,6 +11,7 @@ from benchmarks.worlds import ask, removed
 from model.data.spans import Spans
 from model.evaluation.evaluate import placebo_checks
 from model.evaluation.grades import policy_cards
+from model.forecaster import roll_out_calendar
 from model.learning.run import Run
 from model.simulators.epidemic import WorldSpec, simulate
 
@@ -90,7 +91,7 @@ def test_a_declared_direction_holds_in_every_draw_even_against_the_data(tangled)
     world, harmful = tangled[0], tangled[0].truth.harmful
     method = responding(world.panel, directions={harmful: "decrease"})
     calendar = removed(world, [world.panel.policies.index(harmful)], START, 4)
-    (rollout,) = method.roll_out(world.panel, [calendar], START)
+    rollout = roll_out_calendar(method, world.panel, calendar, START)
     assert ((rollout.scenario - rollout.baseline).sum((1, 2)) >= 0).all()
 
 

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 import numpy as np
 import orjson
 
+from benchmarks.summed import summed
 from model.data.panel import Flows, Panel
 from model.data.spans import OPEN, Spans
 from model.forecaster import Rollout
@@ -101,8 +102,11 @@ class Multiplier:
         self.effects = np.array(effects)[:, None] * self.sizes
         self.pair, self.spill = pair, spill
 
-    def roll_out(self, history, calendars, start):
-        for calendar in calendars:
+    totals = summed
+
+    def roll_out(self, history, alternatives):
+        for alternative in alternatives:
+            calendar, start = alternative.calendar(history), alternative.start
             observed = np.nan_to_num(history.values, nan=50)
             baseline = observed[np.minimum(np.arange(len(calendar)), history.steps - 1)]
             if len(calendar) > history.steps:

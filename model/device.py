@@ -1,0 +1,27 @@
+"""Where tensors live, and how much is solved there at once."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+_CPU_NUMBERS = 2**21
+"""Enough to spread the cost of calling torch, and few enough that a day stays in the cache."""
+_GPU_BYTES_A_NUMBER = 200
+"""A solve holds under 50 for each number that it gives. The rest is left for other workers."""
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def numbers_at_once(device: torch.device) -> int:
+    """How many outcomes times days times regions times draws one solve should give."""
+    if device.type == "cpu":
+        return _CPU_NUMBERS
+    free, _ = torch.cuda.mem_get_info(device)
+    return (free + torch.cuda.memory_reserved(device)) // _GPU_BYTES_A_NUMBER
+
+
+def sent(array: np.ndarray, device: torch.device) -> Tensor:
+    """Without waiting for the device to finish its work. On the CPU the memory may be shared."""
+    return torch.from_numpy(np.ascontiguousarray(array)).to(device, non_blocking=True)

@@ -1,0 +1,109 @@
+"""Training and answering away from the CPU, as far as that can be tested without a GPU."""
+
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose
+
+from model.device import numbers_at_once
+from model.forecaster import Alternative
+from model.learning import checkpoint
+from model.learning.options import TrainingOptions
+from model.learning.train import train
+from tests.model.second_device import SecondDevice
+
+
+def flips(panel, starts):
+    """Windows of different lengths, which look back, ahead and across `as_of`."""
+    for start in starts:
+        calendar = panel.held(start + 10 + start % 7)
+        part = calendar[start:, : 1 + start % 5, start % 3]
+        part[:] = 1 - part
+        yield Alternative.of(panel, calendar, start - 2 + start % 4)
+
+
+def answers(forecaster, panel):
+    alternatives = list(flips(panel, [60, 135, 145]))
+    rollouts = forecaster.roll_out(panel, alternatives)
+    return [forecaster.totals(panel, alternatives).effect, *(one.scenario for one in rollouts)]
+
+
+@pytest.fixture(scope="module")
+def elsewhere():
+    with ProcessPoolExecutor(1, get_context("spawn"), initializer=install) as process:
+        yield lambda *call: process.submit(*call).result()
+
+
+def install():
+    global SECOND
+    SECOND = SecondDevice.install()
+    patch("model.methods.registry.best_device", return_value=SECOND.device).start()
+    for module in ("base", "cagode"):
+        patch(f"model.methods.{module}.numbers_at_once", return_value=10**9).start()
+
+
+def train_and_answer(panel, method, folder):
+    checkpoint.save(train(panel, TrainingOptions(method=method, effort="quick")), folder)
+    return answers(checkpoint.load(folder).forecaster, panel)
+
+
+def test_a_model_trained_on_another_device_gives_the_same_answers_on_the_cpu(
+    elsewhere, small_world, method, tmp_path
+):
+    there = elsewhere(train_and_answer, small_world.panel, method, tmp_path)
+    trained = checkpoint.load(tmp_path)
+    assert trained.card.device == "second"
+    for ours, theirs in zip(answers(trained.forecaster, small_world.panel), there, strict=True):
+        assert_allclose(ours, theirs, rtol=1e-4, atol=1e-4 * np.abs(ours).max())
+
+
+def count_calls(panel, folder):
+    forecaster, alternatives = checkpoint.load(folder).forecaster, [*flips(panel, range(120, 150))]
+    forecaster.totals(panel, alternatives)
+    found = []
+    for copies in (1, 20):
+        SECOND.counts.clear()
+        forecaster.totals(panel, alternatives * copies)
+        found.append(dict(SECOND.counts))
+    return found
+
+
+def test_any_number_of_scenarios_takes_the_same_calls_and_one_wait_for_the_device(
+    elsewhere, small_world, quick_model, tmp_path
+):
+    checkpoint.save(quick_model(), tmp_path)
+    few, many = elsewhere(count_calls, small_world.panel, tmp_path)
+    assert few == many
+    assert few["waits"] == 1
+
+
+def test_stacks_of_any_size_give_the_numbers_of_each_scenario_alone(quick_model, small_world):
+    forecaster, panel = quick_model().forecaster, small_world.panel
+    alternatives = [*flips(panel, range(20, 160, 9)), Alternative.of(panel, panel.held(150), 130)]
+    found = []
+    for numbers in (1, 10**5, 10**9):
+        with patch("model.methods.base.numbers_at_once", return_value=numbers):
+            totals = forecaster.totals(panel, alternatives)
+            rollouts = list(forecaster.roll_out(panel, alternatives))
+        found.append(totals.effect)
+        for rollout, baseline, effect in zip(rollouts, totals.baseline, totals.effect, strict=True):
+            before, after = (x.sum((1, 2), np.float64) for x in vars(rollout).values())
+            assert_allclose(*np.broadcast_arrays(before, baseline), rtol=1e-5)
+            assert_allclose(*np.broadcast_arrays(after - before, effect), rtol=1e-4, atol=1e-3)
+    assert not found[-1][-1].any()
+    assert_allclose(found[1:], [found[0]] * 2, rtol=1e-4, atol=0.05)
+
+
+def test_a_solve_on_a_gpu_grows_with_the_memory_that_is_free_or_already_its_own():
+    def numbers(free, reserved):
+        with (
+            patch("torch.cuda.mem_get_info", return_value=(free, 80 * 2**30)),
+            patch("torch.cuda.memory_reserved", return_value=reserved),
+        ):
+            return numbers_at_once(torch.device("cuda"))
+
+    assert numbers(2**30, 0) < numbers(2**33, 0) == numbers(2**32, 2**32)
