@@ -15,7 +15,7 @@ from benchmarks.effects import KINDS, arguments, removal_errors, spillover, year
 from benchmarks.fitting import responding
 from benchmarks.report import table
 from model.response import fit, parameters, records, regression
-from model.response.sampling import LEFT_OUT, Prior
+from model.response.prior import FATIGUE, LEFT_OUT, PAIRS, Prior, lead_prior
 from model.simulators.epidemic import WorldSpec, simulate
 
 
@@ -24,14 +24,11 @@ def fixed(**values: float) -> AbstractContextManager[object]:
 
 
 def without(terms: Callable[[Prior], np.ndarray]) -> AbstractContextManager[object]:
-    whole = fit.prior_of
+    def reduced(*given: np.ndarray) -> Prior:
+        prior = lead_prior(*given)
+        return replace(prior, scale=np.where(terms(prior), LEFT_OUT, prior.scale))
 
-    def reduced(*given: object, follows: bool) -> Prior:
-        prior = whole(*given, follows=follows)
-        scale = prior.scale if follows else np.where(terms(prior), LEFT_OUT, prior.scale)
-        return replace(prior, scale=scale)
-
-    return patch.object(fit, "prior_of", reduced)
+    return patch.object(fit, "lead_prior", reduced)
 
 
 VARIANTS = {
@@ -39,7 +36,9 @@ VARIANTS = {
     "No persistent noise in growth": lambda: fixed(fast=1e-5, slow=1e-5),
     "No noise shared by all regions": lambda: fixed(common=1e-5, common_report=1e-5),
     "No learned lag (one day)": lambda: fixed(lag_days=1, lag_shape=20),
-    "No pair or fatigue terms": lambda: without(lambda prior: np.isin(prior.kind, (1, 2))),
+    "No pair or fatigue terms": lambda: without(
+        lambda prior: np.isin(prior.kind, (FATIGUE, PAIRS))
+    ),
     "No depletion or reversion": lambda: without(lambda prior: prior.sign > 0),
     "No mixing": lambda: fixed(mixing=1e-6),
     "Mixing fitted on the 8 strongest edges only": lambda: patch.object(records, "MIXED", 8),

@@ -10,7 +10,7 @@ from jaxtyping import Float
 
 from model.axes import Calendar, Index, Values
 from model.data.names import fold
-from model.data.spans import Spans
+from model.data.spans import OPEN, Spans
 from model.errors import unknown_name
 from model.matching import match
 
@@ -90,8 +90,16 @@ class Panel:
         )
 
     def held(self, steps: int) -> Calendar:
-        """The calendar over `steps` days, with policies held as they stood on the last one."""
-        return self.calendar.take(np.arange(steps), axis=0, mode="clip")
+        """The calendar over `steps` days, with policies held as they stood on the last date.
+
+        In weekly data that need not be the last week's state, which most of its days decide.
+        """
+        calendar = np.zeros((steps, *self.calendar.shape[1:]), np.float32)
+        calendar[: self.steps] = self.calendar[:steps]
+        known = self.spans.known_on((self.steps - 1) * self.step_days)
+        standing = known.take(known.end == OPEN)
+        calendar[self.steps :, standing.region, standing.policy] = standing.level
+        return calendar
 
     def head(self, steps: int) -> "Panel":
         """The first `steps` days, with no trace of anything dated later."""

@@ -1,6 +1,7 @@
 """What should we do: ranked plans, and the front of cost against outcome."""
 
 from collections.abc import Iterator
+from math import isclose
 
 import numpy as np
 
@@ -21,6 +22,9 @@ from model.scenarios.notes import notes
 from model.scenarios.resolve import Resolved
 from model.scenarios.wording import effect_sentence
 from model.trained import Trained
+
+ALIKE = 0.05
+"""Plans of the same policies whose effects and costs lie this close are near copies."""
 
 
 def check(request: RecommendationRequest, panel: Panel, card: Card) -> None:
@@ -99,6 +103,16 @@ def _plan(rules: Rules, plan: Resolved, total: Paired) -> Plan:
 
 
 def _varied(ranked: list[Plan]) -> list[Plan]:
-    """The best plan for each set of policies first, since near copies offer no real choice."""
-    best = {tuple(plan.policies): plan for plan in reversed(ranked)}
-    return sorted(ranked, key=lambda plan: plan is not best[tuple(plan.policies)])
+    """Each set of policies' best plan first, and no near copies, which offer no real choice."""
+    best: list[Plan] = []
+    rest: list[Plan] = []
+    for plan in ranked:
+        alike = [better for better in best + rest if better.policies == plan.policies]
+        if not any(_copies(plan, better) for better in alike):
+            (rest if alike else best).append(plan)
+    return best + rest
+
+
+def _copies(plan: Plan, better: Plan) -> bool:
+    same_effect = isclose(plan.effect.median, better.effect.median, rel_tol=ALIKE)
+    return same_effect and plan.cost >= (1 - ALIKE) * better.cost

@@ -103,7 +103,7 @@ class Rules:
     def _where_free(self, lever: Lever, start: int, end: int) -> Run:
         rivals = [rival for policy, rival in self._exclusive if policy in lever]
         days_on = self.unplanned.timeline.days_on(
-            np.array(rivals, np.int64)[:, None], self._regions, np.array(start), np.array(end)
+            np.array(rivals, np.int64), self._regions, np.array(start), np.array(end)
         )
         return Run(lever, Window(start, end), self._regions[~days_on.any(axis=0)])
 

@@ -78,13 +78,18 @@ def _findings(support: Support, placebo: Placebo, spec: Spec) -> list[tuple[Grad
     return found
 
 
-def _precision(effect: Interval, placebo: Placebo, outcome: str) -> tuple[Grade, str]:
+def _precision(effect: Interval, placebo: Placebo, spec: Spec) -> tuple[Grade, str]:
+    outcome, declared = spec.outcomes[0], placebo.policy in spec.directions
     span = f"from {effect.lower:+z.0%} to {effect.upper:+z.0%} in {outcome} after four weeks"
     if max(-effect.lower, effect.upper) < NEGLIGIBLE:
         return "good", f"Its effect is small at most: {span}."
     # The interval also draws on the other policies; the placebo's estimate does not.
-    if round(effect.lower, 2) <= 0 <= round(effect.upper, 2) or abs(placebo.estimate) < 1.645:
-        return "weak", f"Its own record does not settle whether it helps or harms ({span})."
+    unsettled = "Its own record does not settle whether it helps or harms"
+    if round(effect.lower, 2) <= 0 <= round(effect.upper, 2):
+        return "weak", f"{unsettled} ({span})."
+    if abs(placebo.estimate) < 1.645:
+        lent = "the declared direction" if declared else "what the other policies do"
+        return "weak", f"{unsettled}. The estimate, {span}, leans on {lent}."
     return "good", f"Its direction is clear: {span}."
 
 
@@ -117,7 +122,7 @@ def policy_cards(method: Method, panel: Panel, placebos: list[Placebo]) -> list[
         if support.switches:
             found.append(_separation(support))
             if spec.method == "cagode":
-                found.insert(0, _precision(effect[lead], placebo, lead))
+                found.insert(0, _precision(effect[lead], placebo, spec))
         cards.append(
             PolicyCard(
                 policy=placebo.policy,

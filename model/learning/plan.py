@@ -3,13 +3,13 @@
 import numpy as np
 
 from model.data.panel import Panel
+from model.data.people import PEOPLE
 from model.errors import InvalidInput, TooLarge
 from model.learning.options import TrainingOptions
 from model.matching import match
 from model.series import period_of
 from model.spec import Spec
 
-DEFAULT_OUTCOMES = ("cases", "deaths")
 MOST_ALL_PAIRS = 150
 """Regions in a system beyond which `cagode-paper` needs more memory than a server has."""
 
@@ -37,7 +37,7 @@ def fitted_part(panel: Panel, options: TrainingOptions) -> Panel:
 
 
 def _outcomes(panel: Panel, options: TrainingOptions) -> tuple[str, ...]:
-    typed = options.outcomes or [name for name in DEFAULT_OUTCOMES if name in panel.columns]
+    typed = options.outcomes or [name for name in PEOPLE if name in panel.columns]
     if not typed:
         message = f"There is no `cases` or `deaths`. Give `outcomes`: {', '.join(panel.columns)}."
         raise InvalidInput(message, "outcomes")
@@ -48,6 +48,14 @@ def _outcomes(panel: Panel, options: TrainingOptions) -> tuple[str, ...]:
             raise InvalidInput(
                 f"{name!r} looks like a running total. Add the data again with the option "
                 "`cumulative`, or with `not_cumulative` if it is not one.",
+                "outcomes",
+                name,
+            )
+        for step, region in np.argwhere(values[..., 0] > panel.population)[:1]:
+            raise InvalidInput(
+                f"{name!r} is {values[step, region, 0]:,.7g} in {panel.regions[region]} on "
+                f"{panel.date_of(step)}, above the population, at which predictions are capped. "
+                "Correct it or, if it counts no people, add the data again without populations.",
                 "outcomes",
                 name,
             )

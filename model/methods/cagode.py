@@ -10,7 +10,7 @@ from jaxtyping import Float, Int
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from model.axes import Index
+from model.axes import Calendar, Index
 from model.data.panel import Panel
 from model.device import numbers_at_once, sent
 from model.graph import MIXED, graph_of
@@ -88,9 +88,15 @@ class Responses(Outlook):
         self._edges: LRUCache[int, Edges] = LRUCache(256)
         self._levels: Float[Tensor, "day region"] | None = None
 
+    def _held(self, days: int) -> Calendar:
+        """In multiples of each policy's usual level."""
+        step_days = self.spec.step_days
+        calendar = self.spec.relative(self.history.held(-(-days // step_days)))
+        return calendar if step_days == 1 else calendar.repeat(step_days, axis=0)[:days]
+
     @cached_property
     def _pushes(self) -> Pushes:
-        return Pushes(self._response, self.spec, self._panel.calendar, self._variety)
+        return Pushes(self._response, self.spec, self._held(self._panel.steps + 1), self._variety)
 
     @cached_property
     def _windows(self) -> Windows:
@@ -106,7 +112,7 @@ class Responses(Outlook):
         return replace(self._windows, known=self._windows.known | {"push": push})
 
     def _mean_push(self, start: int, stop: int) -> Float[Tensor, "day region"]:
-        calendar = self.spec.relative(self._panel.held(stop))
+        calendar = self._held(stop)
         push = self._response.mean_push(calendar, self._variety.mean(-1), max(0, start))
         return torch.cat([push[:1].expand(max(0, -start), -1), push])
 

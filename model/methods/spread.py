@@ -21,7 +21,6 @@ LEAST_COMMON = 0.4
 """A few months of windows hold too few shared surprises, such as a new wave, to trust less."""
 PERSISTENCE = 0.9
 """The correlation of a drift from one period to the next."""
-POOL = 2048
 
 
 def habits(values: np.ndarray, period: int) -> tuple[np.ndarray, np.ndarray]:
@@ -84,9 +83,8 @@ class Spread(nn.Module):
         sd = np.minimum(measured * np.maximum(ahead / periods[-1], 1) ** BEYOND, MOST_SD)
         blocks = torch.split(noise, period, 1)
         sds = torch.split(self._sent(sd[..., None, None]), period, 1)
-        shared, own = (
-            self._drift(s, len(blocks), n) for s, n in enumerate([systems[-1] + 1, len(systems)], 1)
-        )
+        shared = self._drift(1, len(blocks), systems[-1] + 1)
+        own = self._drift(2, len(blocks), len(systems))
         common, system = self.common[:, None, None, None], sent(systems, self.sd.device)
         for block, size, together, alone in zip(blocks, sds, shared, own, strict=True):
             block.addcmul_(common.sqrt() * together[system] + (1 - common).sqrt() * alone, size)
@@ -106,12 +104,9 @@ class Spread(nn.Module):
         factors, relative = habits(past, period)
         variance = np.log1p(relative)
         offset = np.log(np.maximum(factors, 1e-3))[np.arange(days) % period] - variance / 2
-        # Days draw from a pool of shuffles, each with both signs so that sharing one adds no
-        # correlation on the whole. Shuffling anew for every day would take most of the time.
-        shuffles = self._normal(4, POOL)
-        picks = np.random.default_rng([self.spec.seed, 5]).integers(2 * POOL, size=offset.shape)
-        pool = self._sent(np.concatenate([shuffles, -shuffles]))
-        noise = nn.functional.embedding(sent(picks.transpose(2, 0, 1), pool.device), pool)
+        noise = self.sd.new_empty(outcomes, days, regions, self.spec.draws)
+        for stream, daily in enumerate(noise, 4):
+            daily.copy_(self._sent(self._normal(stream, days, regions)))
         noise += self._sent(self._normal(3, regions)) / period**0.5
         noise *= self._sent(np.sqrt(variance).T[:, None, :, None])
         return noise.add_(self._sent(offset.transpose(2, 0, 1)[..., None]))

@@ -32,7 +32,7 @@ class SpatioTemporalAttention(MessagePassing):  # type: ignore[misc]
         source = torch.cat([spatial, observation[:, :-1].flatten() + nodes * times])
         receiving = observation[..., None].expand_as(weight)[linked]
         target = torch.cat([receiving, observation[:, 1:].flatten()])
-        gathered: Tensor = self.propagate(
+        gathered = self.propagate(
             torch.stack([source, target]),
             key=(self.key(senders), None),
             value=(self.value(senders), None),
@@ -41,6 +41,11 @@ class SpatioTemporalAttention(MessagePassing):  # type: ignore[misc]
             size=(len(senders), nodes * times),
         )
         return h + gathered.relu().view_as(h)
+
+    def propagate(self, edge_index: Tensor, **parts: object) -> Tensor:
+        """Without this, every process leaves a generated version of it in the temporary folder."""
+        gathered: Tensor = super().propagate(edge_index, **parts)
+        return gathered
 
     def message(self, key_j: Tensor, value_j: Tensor, query_i: Tensor, weight: Tensor) -> Tensor:
         affinity: Tensor = (key_j * query_i).sum(-1) / self.width**0.5

@@ -18,9 +18,10 @@ from model.response.likelihood import (
     Likelihood,
 )
 from model.response.parameters import Parameters
+from model.response.prior import FIXED, Prior
 from model.response.regression import TAIL, surprise_weights
 from model.response.response import Response
-from model.response.sampling import FIXED, Prior, representative, sample
+from model.response.sampling import representative, sample
 from model.spec import Spec
 
 SHARED_DOUBT, POLICY_DOUBT = 0.05, 0.03
@@ -86,11 +87,7 @@ def posterior(
     reduced = (gram[kept][:, kept] - absorbed).numpy()
     # In an epidemic the curvature is at most the generation time; doses can bend either way.
     curvature, side = (4.0, 1) if likelihood.period > 1 else (1.0, 0)
-    widened = Prior(
-        np.append(prior.scale, [3.0, 1.0, curvature]),
-        np.append(prior.kind, [FIXED] * 3),
-        np.append(prior.sign, [0, 0, side]),
-    )
+    widened = prior + Prior.of(np.array([3.0, 1.0, curvature]), FIXED, np.array([0, 0, side]))
     draws = sample(reduced[:-1, :-1], reduced[:-1, -1], widened, count, rng)
     own, others, corrections = np.split(draws, [terms - OTHERS, terms], axis=1)
     products = own[:, likelihood.pairs.numpy()].prod(-1) * used.numpy()

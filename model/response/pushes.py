@@ -29,12 +29,12 @@ class Pushes:
         calendar: Calendar,
         variety: Float[Tensor, "region policy draw"],
     ) -> None:
-        """`calendar` is by day."""
+        """`calendar` is by day, in usual levels, and its last day is held."""
         self._response, self._variety, self._step_days = response, variety, spec.step_days
         self._send = partial(sent, device=variety.device)
         self._usual = np.array(spec.doses, np.float32)
         self._days, self._regions, _ = calendar.shape
-        self._calendar = self._send(spec.relative(calendar).transpose(2, 0, 1))
+        self._calendar = self._send(calendar.transpose(2, 0, 1))
         self._on_before = self._send(np.pad(runs_of(calendar != 0), ((1, 0), (0, 0), (0, 0))))
         """For how many days each policy had been on before each day."""
         self._pairs = response.pairs.cpu().numpy()

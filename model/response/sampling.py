@@ -1,32 +1,13 @@
 """Draws from the posterior of an outcome's linear terms."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.special import log_ndtr, ndtri_exp
 
-FIXED, POOLED = -2, -1
-"""Kinds of prior. A kind from 0 up is a group of terms under one horseshoe."""
+from model.response.prior import POOLED, Prior
 
-LEFT_OUT = 1e-9
-"""The scale of a term that is not in the model."""
 TAIL = 4
 """Degrees of freedom of the policies' spread around their common mean."""
-
-
-@dataclass(frozen=True, eq=False)
-class Prior:
-    """One item a term."""
-
-    scale: np.ndarray
-    kind: np.ndarray
-    sign: np.ndarray
-    """+1 or -1 where a term is known to have that sign, else 0."""
-
-    @property
-    def active(self) -> np.ndarray:
-        return self.scale > 10 * LEFT_OUT
 
 
 def sample(

@@ -7,16 +7,18 @@ from torch import Tensor
 
 from model.response.likelihood import Likelihood
 from model.response.parameters import Parameters
+from model.response.prior import FATIGUE, LEVELS, PAIRS, POOLED, Prior
 from model.response.regression import normal_scales, solve, surprise_weights
-from model.response.sampling import POOLED, Prior
+
+_SIZES = {POOLED: "growth_size", LEVELS: "level_size", FATIGUE: "fatigue_size", PAIRS: "pair_size"}
+"""The parameter that holds the size of each of the lead outcome's groups."""
 
 
 def _stand_in(prior: Prior, parameters: Parameters, columns: int) -> Tensor:
     """Normal priors of learned size, which stand in for `prior` during the search."""
     scale = torch.from_numpy(prior.scale)
-    learned = {POOLED: "growth_size", 0: "level_size", 1: "fatigue_size", 2: "pair_size"}
     if POOLED in prior.kind:
-        for kind, name in learned.items():
+        for kind, name in _SIZES.items():
             terms = torch.from_numpy((prior.kind == kind) & prior.active)
             scale = torch.where(terms, parameters[name], scale)
     return normal_scales(scale, columns)

@@ -15,7 +15,6 @@ from model.scenarios.limits import MAX_DAYS_AHEAD
 from model.scenarios.lookup import Lookup
 from model.scenarios.request import Question
 from model.scenarios.timeline import Timeline
-from model.scenarios.track import Track
 
 _KEPT = 8
 """Records in use at once. Each keeps its dataset alive, and the forecaster's work on it."""
@@ -78,18 +77,7 @@ class Record:
         """The baseline's calendar in days, which is what edits apply to."""
         today = self.as_of * self.step_days
         spans = self._scope.panel.spans.known_on(today)
-        known = Timeline.of(spans, len(self.policies.names), 1 - self.step_days)
-        return known if self.step_days == 1 else known.with_tracks(map(self._held, known.tracks))
-
-    def _held(self, track: Track) -> Track:
-        """What is held is the last week's state, which need not be that of its last day."""
-        regions = np.arange(len(self.regions.names))
-        policy, start, end = (
-            np.full_like(regions, value)
-            for value in (track.policy, self.as_of * self.step_days + 1, OPEN)
-        )
-        level = track.in_weeks.level_on(regions, self.as_of)
-        return track.painted(Spans(regions, policy, start, end, level))
+        return Timeline.of(spans, len(self.policies.names), 1 - self.step_days)
 
     @cached_property
     def steps(self) -> Timeline:

@@ -10,20 +10,11 @@ import torch
 from numpy.testing import assert_allclose
 
 from model.device import numbers_at_once
-from model.forecaster import Alternative
 from model.learning import checkpoint
 from model.learning.options import TrainingOptions
 from model.learning.train import train
+from tests.model.methods.test_rollouts import flips
 from tests.model.second_device import SecondDevice
-
-
-def flips(panel, starts):
-    """Windows of different lengths, which look back, ahead and across `as_of`."""
-    for start in starts:
-        calendar = panel.held(start + 10 + start % 7)
-        part = calendar[start:, : 1 + start % 5, start % 3]
-        part[:] = 1 - part
-        yield Alternative.of(panel, calendar, start - 2 + start % 4)
 
 
 def answers(forecaster, panel):
@@ -79,23 +70,6 @@ def test_any_number_of_scenarios_takes_the_same_calls_and_one_wait_for_the_devic
     few, many = elsewhere(count_calls, small_world.panel, tmp_path)
     assert few == many
     assert few["waits"] == 1
-
-
-def test_stacks_of_any_size_give_the_numbers_of_each_scenario_alone(quick_model, small_world):
-    forecaster, panel = quick_model().forecaster, small_world.panel
-    alternatives = [*flips(panel, range(20, 160, 9)), Alternative.of(panel, panel.held(150), 130)]
-    found = []
-    for numbers in (1, 10**5, 10**9):
-        with patch("model.methods.base.numbers_at_once", return_value=numbers):
-            totals = forecaster.totals(panel, alternatives)
-            rollouts = list(forecaster.roll_out(panel, alternatives))
-        found.append(totals.effect)
-        for rollout, baseline, effect in zip(rollouts, totals.baseline, totals.effect, strict=True):
-            before, after = (x.sum((1, 2), np.float64) for x in vars(rollout).values())
-            assert_allclose(*np.broadcast_arrays(before, baseline), rtol=1e-5)
-            assert_allclose(*np.broadcast_arrays(after - before, effect), rtol=1e-4, atol=1e-3)
-    assert not found[-1][-1].any()
-    assert_allclose(found[1:], [found[0]] * 2, rtol=1e-4, atol=0.05)
 
 
 def test_a_solve_on_a_gpu_grows_with_the_memory_that_is_free_or_already_its_own():

@@ -101,6 +101,16 @@ def test_every_plan_keeps_the_rules(
             assert calendar[panel.steps :, :, columns].sum(axis=-1).max() <= 1
 
 
+def test_no_two_plans_are_near_copies():
+    plans = recommended(budget=40, plans=20).plans
+    assert len(plans) > 5
+    for better, plan in combinations(plans, 2):
+        if better.policies == plan.policies:
+            assert (
+                plan.effect.median > 0.95 * better.effect.median or plan.cost < 0.95 * better.cost
+            )
+
+
 def test_plans_are_ranked_and_the_front_trades_cost_for_outcome():
     found = recommended(budget=40)
     effects = [plan.effect.median for plan in found.plans]

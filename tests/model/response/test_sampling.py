@@ -2,7 +2,8 @@ import numpy as np
 from numpy.testing import assert_allclose
 from scipy.stats import truncnorm
 
-from model.response.sampling import FIXED, POOLED, Prior, representative, sample
+from model.response.prior import FIXED, POOLED, Prior
+from model.response.sampling import representative, sample
 
 
 def drawn(precision, estimate, kind, sign=None, scale=1.0):

@@ -196,7 +196,7 @@ def test_any_edits_agree_with_a_day_by_day_reading(step_days, switches, changes,
     today, on = as_of * step_days, {track: set() for track in tracks}
     for region, policy, start, end in spans:
         on[region, policy] |= set(range(start, min(today, FOREVER if end is None else end) + 1))
-        if held[-1, REGIONS.index(region), POLICIES.index(policy)]:
+        if today in on[region, policy]:
             on[region, policy] |= set(range(today + 1, FOREVER + 1))
     for change in changes:
         apply_by_hand(on, change)
