@@ -77,6 +77,7 @@ def main() -> None:
     parser.add_argument("--method", default="cagode")
     parser.add_argument("--changes", type=json.loads, default={}, help="to the configuration, JSON")
     parser.add_argument("--ablations", action="store_true")
+    parser.add_argument("--seeds", type=int, default=3)
     given, panel = parser.parse_args(), paper_panel()
     cases, seen = panel.series(["cases"])[..., 0], panel.head(origins(panel, max(HORIZONS))[0])
 
@@ -84,14 +85,21 @@ def main() -> None:
 
     def rows() -> Iterator[list[object]]:
         naive = rmse(panel, lambda origin, _: cases[origin - OBSERVED : origin].mean(0))
-        yield ["Trailing 7-day mean", *naive, "", ""]
+        yield ["Trailing 7-day mean", *naive, "", "", ""]
         for name, changes in variants.items():
-            method = fitted(seen, given.method, given.changes | changes, outcomes=["cases"])
-            states[name] = latent_states(seen, method)
-            scores = [flow_error(panel, method), readability(*states[name])]
-            yield [name, *method_rmse(panel, method), *scores]
+            found = []
+            for seed in reversed(range(given.seeds)):
+                method = fitted(
+                    seen, given.method, given.changes | changes, outcomes=["cases"], seed=seed
+                )
+                states[name] = latent_states(seen, method)
+                scores = [flow_error(panel, method), readability(*states[name])]
+                found.append([*method_rmse(panel, method), *scores])
+            *errors, flows, auc = np.mean(found, 0).tolist()
+            means = [row[len(HORIZONS)] for row in found]
+            yield [name, *errors, f"{min(means):,.0f} to {max(means):,.0f}", flows, auc]
 
-    header = ["RMSE", *(f"{days} days" for days in HORIZONS), "Mean"]
+    header = ["RMSE", *(f"{days} days" for days in HORIZONS), "Mean", "Over seeds"]
     table([*header, "Flow error / last week's", "Policies read from the state, AUC"], rows())
     if given.ablations and given.method == "cagode-paper":
         plot(seen, {name: states[name] for name in ("without either", given.method, STRONG)})

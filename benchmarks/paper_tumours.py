@@ -18,8 +18,8 @@ from model.spec import Spec
 
 OBSERVED, STRIDE, GAMMA = 7, 3, 4
 FLIPPED = (0.25, 0.5, 0.75)
-SCALED = {"substeps": 1, "nodes": 120, "horizon": 14, "learning_rate": 0.01}
-"""Cut down to train in under a minute. A batch is the paper's: 8 patients of 15 regions."""
+SCALED = {"solver": "euler", "substeps": 1, "horizon": 14, "steps": 1500, "time_unit": 3}
+"""Cut down to train in about a minute. A batch is the paper's: 8 patients of 15 regions."""
 
 VARIANTS: dict[str, tuple[str, dict[str, float]]] = {
     "cagode": ("cagode", {}),
@@ -29,6 +29,7 @@ VARIANTS: dict[str, tuple[str, dict[str, float]]] = {
     "no balancing": ("cagode-paper", {"treatment_weight": 0, "interference_weight": 0}),
     "no attention": ("cagode-paper", {"attention": False}),
     "no treatments (CG-ODE)": ("cagode-paper", {"treatments": False}),
+    "no fixed own edge": ("cagode-paper", {"own_share": 0}),
 }
 
 
@@ -135,7 +136,7 @@ def main() -> None:
     parser.add_argument("--experiments", nargs="+", choices=EXPERIMENTS, default=list(EXPERIMENTS))
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
     parser.add_argument("--seed", type=int, default=1000, help="seeds under 100 were developed on")
-    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--patients", type=int, default=200, help="to train on")
     parser.add_argument("--changes", type=json.loads, default={}, help="to cagode-paper, as JSON")
     given = parser.parse_args()

@@ -1,6 +1,7 @@
 """Effects on the US data, across training seeds: `python -m benchmarks.us_effects`."""
 
 from argparse import ArgumentParser
+from itertools import product
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from benchmarks.fitting import responding
 from benchmarks.reference import us_panel
 from benchmarks.report import table
 from model.data.panel import Panel
-from model.forecaster import Forecaster, roll_out_calendar
+from model.forecaster import Alternative, Forecaster, roll_out_calendar
 from model.learning.options import TrainingOptions
 from model.learning.train import train
 
@@ -25,14 +26,26 @@ def removal_bounds(
 
 
 def drift_from_a_thousand_draws(panel: Panel) -> str:
-    usual, many, shares = responding(panel), responding(panel, draws=1000), []
-    for policy, used in enumerate(panel.calendar.any(0).T):
-        for regions in (np.flatnonzero(used), np.flatnonzero(used)[:1]):
-            bounds, exact = (removal_bounds(panel, m, policy, regions) for m in (usual, many))
-            shares += list(np.abs(bounds - exact) / np.diff(exact))
+    """On the total effects of a policy flipped in one, ten or all regions, for 4 or 12 weeks."""
+    rng, alternatives = np.random.default_rng(0), []
+    for days, count, ahead in product((28, 84), (1, 10, len(panel.regions)), [True, *[False] * 9]):
+        start = panel.steps if ahead else int(rng.integers(70, panel.steps - days))
+        regions, policy = (
+            rng.permutation(len(panel.regions))[:count],
+            rng.integers(len(panel.policies)),
+        )
+        calendar = panel.held(start + days)
+        calendar[start:, regions, policy] = 1 - calendar[start, regions[0], policy]
+        alternatives.append(Alternative.of(panel, calendar, start))
+    usual, many = (
+        np.quantile(method.totals(panel, alternatives).effect, [0.05, 0.95], axis=-1)
+        for method in (responding(panel), responding(panel, draws=1000))
+    )
+    shares = np.abs(usual - many) / np.diff(many, axis=0)
     return (
-        f"Against 1,000 draws, {len(shares)} bounds moved by {np.mean(shares):.3f} of their "
-        f"interval's width on average, and by {max(shares):.3f} at most."
+        f"Against 1,000 draws, {shares.size} bounds moved by {shares.mean():.3f} of their "
+        f"interval's width on average, {np.mean(shares > 0.1):.1%} of them by over 0.1, and "
+        f"{shares.max():.3f} at most."
     )
 
 

@@ -16,8 +16,10 @@ from model.methods.registry import build
 from model.spec import Spec
 from model.trained import Trained
 
-FORMAT = "1"
+FORMAT = "2"
 WEIGHTS, CARD = "weights.safetensors", "card.json"
+_UNSAID_IN_FORMAT_1 = {"softened": False, "activation": "tanh", "own_share": 0}
+"""What every CAG-ODE had before these became part of its configuration."""
 
 
 def _checksum(tensors: Mapping[str, Tensor]) -> str:
@@ -46,13 +48,16 @@ def load(folder: Path) -> Trained:
     try:
         with safe_open(folder / WEIGHTS, "pt") as saved:
             about = saved.metadata() or {}
-            if about["format"] != FORMAT:
+            if about["format"] not in ("1", FORMAT):
                 raise CorruptFile(
-                    f"The model is in format {about['format']}, and this release reads format "
+                    f"The model is in format {about['format']}, and this release reads up to "
                     f"{FORMAT}. Upgrade whatif."
                 )
             tensors = {name: saved.get_tensor(name) for name in saved.keys()}  # noqa: SIM118
-        method = build(Spec.model_validate_json(about["spec"]))
+        spec = Spec.model_validate_json(about["spec"])
+        if about["format"] == "1" and spec.method != "tcfimt":
+            spec = spec.model_copy(update={"changes": spec.changes | _UNSAID_IN_FORMAT_1})
+        method = build(spec)
         card = Card.model_validate_json((folder / CARD).read_bytes())
         if tensors.keys() != method.state_dict().keys() or _checksum(tensors) != about["checksum"]:
             raise CorruptFile(damaged)

@@ -15,7 +15,7 @@ from model.spec import Spec
 
 def _paper(spec: Spec) -> Method:
     config = config_of(spec)
-    members = [CagOde(spec, config, ZScale(spec)) for _ in range(config.members)]
+    members = [CagOde(spec, config, ZScale(spec, config.softened)) for _ in range(config.members)]
     return Sampled(spec, members, samples=2 if spec.quick else 4)
 
 

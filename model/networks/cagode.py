@@ -58,18 +58,15 @@ class CagOde(Network):
     def __init__(self, spec: Spec, config: Config, scale: Scale) -> None:
         super().__init__()
         self.config, self.scale = config, scale
-        self.history, self.horizon, self.strongest = (
-            config.history,
-            config.horizon,
-            config.strongest,
-        )
+        self.history, self.horizon = config.history, config.horizon
+        self.strongest = config.strongest
         self.schedule = Schedule(
             config.steps, config.learning_rate, config.nodes, stride=config.stride
         )
         latent, policies = config.latent, len(spec.policies)
         self.encoder = Encoder(scale.features, config.encoder_width, latent)
         self.fusing = TreatmentFusing(policies, config.treatment, config.attention)
-        self.ode = GraphOde(latent, config.treatment, config.solver, config.substeps)
+        self.ode = GraphOde(config)
         self.node_decoder = silenced(mlp(latent, latent // 2, len(spec.outcomes)))
         self.edge_decoder = PairMlp(latent, latent, 1)
         silenced(self.edge_decoder.out)
@@ -100,7 +97,7 @@ class CagOde(Network):
         else:
             dose, age = batch.dose[:, batch.history :: step], batch.age[:, batch.history :: step]
         fused = self.fusing(dose * self.config.treatments, age)
-        states = self.ode(first, fused, batch.neighbours, batch.used, step / self.config.time_unit)
+        states = self.ode(first, fused, batch.neighbours, batch.used)
         return Latent(states, fused, kl_divergence(mean, sd))
 
     def decoded(self, batch: Batch, generator: torch.Generator | None) -> Tensor:

@@ -8,17 +8,25 @@ from model.spec import Spec
 
 @dataclass(frozen=True)
 class Config:
-    """The defaults are the paper's (section 5.1.3 and appendices C and E). Times are in steps."""
+    """The defaults are the paper's (section 5.1.3 and appendices C and E) or, where it is silent,
+    what learned effects best. Times are in steps."""
 
     history: int = 7
     horizon: int = 21
     strongest: int | None = None
+    softened: bool = True
+    """Whether z-scores pass through asinh, since equations 2 and 3 take high powers of them."""
     encoder_width: int = 64
     latent: int = 20
     treatment: int = 5
     attention: bool = True
     treatments: bool = True
     """Without them this is CG-ODE."""
+    activation: str = "gelu"
+    """Equation 6's."""
+    own_share: float = 0.9
+    """Of a node's edge weights, the share that is fixed on its edge to itself. The paper's flows
+    include those within a region. Without it, a treatment hardly reaches its own region."""
     solver: str = "rk4"
     substeps: int = 5
     interval: int = 1
@@ -32,9 +40,9 @@ class Config:
     interference_weight: float = 10
     kl_weight: float = 1
     members: int = 1
-    steps: int = 200
+    steps: int = 800
     learning_rate: float = 0.005
-    nodes: int = 400
+    nodes: int = 120
     stride: int = 3
 
 
@@ -51,6 +59,8 @@ def config_of(spec: Spec) -> Config:
             strongest=STRONGEST,
             encoder_width=32,
             latent=12,
+            activation="tanh",
+            own_share=0,
             solver="midpoint",
             substeps=1,
             interval=7 if slow else 2,
@@ -63,6 +73,7 @@ def config_of(spec: Spec) -> Config:
             members=3,
             steps=200,
             learning_rate=0.003,
+            nodes=400,
             stride=spec.step_days,
         )
         quick = replace(config, steps=6, members=1, nodes=100)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 from torchdiffeq import odeint
 
+from model.networks.config import Config
 from model.networks.layers import PairMlp, mlp
 
 State = Float[Tensor, "node own_then_slot latent"]
@@ -18,11 +19,12 @@ KEPT_STATE = 600_000
 
 
 class GraphOde(nn.Module):
-    def __init__(self, latent: int, treatment: int, method: str, substeps: int) -> None:
+    def __init__(self, config: Config) -> None:
         super().__init__()
-        self.method, self.substeps = method, substeps
+        self.config, latent = config, config.latent
+        self.activation = getattr(nn.functional, config.activation)
         self.first_edges = PairMlp(latent, latent, latent)
-        self.merge = nn.Linear(latent + treatment, latent, bias=False)
+        self.merge = nn.Linear(latent + config.treatment, latent, bias=False)
         self.from_nodes = PairMlp(latent, latent // 2, latent)
         self.from_self = mlp(latent, latent // 2, latent)
         self.edge_value = mlp(latent, latent // 2, 1)
@@ -40,13 +42,11 @@ class GraphOde(nn.Module):
         z, edges = torch.split(state, [1, neighbours.shape[1]], 1)
         z, edges = z[:, 0], edges.contiguous()
         weight = (nn.functional.softplus(self.edge_value(edges)[..., 0]) + 1e-6) * used
+        merged = self.merge(torch.cat([z, fused], -1))
         gathered = nn.functional.embedding_bag(
-            neighbours,
-            self.merge(torch.cat([z, fused], -1)),
-            per_sample_weights=weight / weight.sum(-1, keepdim=True),
-            mode="sum",
+            neighbours, merged, per_sample_weights=weight / weight.sum(-1, keepdim=True), mode="sum"
         )
-        nodes = gathered.tanh() - z + first
+        nodes = self.activation(gathered.lerp(merged, self.config.own_share)) - z + first
         return torch.cat(
             [nodes[:, None], self.from_nodes(z, neighbours) + self.from_self(edges)], 1
         )
@@ -57,19 +57,19 @@ class GraphOde(nn.Module):
         fused: Float[Tensor, "node interval treatment"],
         neighbours: Tensor,
         used: Tensor,
-        length: float,
     ) -> Float[Tensor, "node interval latent"]:
-        """Node states at the end of each interval of the given `length`.
+        """Node states at the end of each interval.
 
         Treatment is constant within an interval and jumps between them, so each is solved alone.
         """
-        # One step an interval is exact to rounding at these rates, so gradients take just one.
-        substeps = 1 if self.training else self.substeps
+        # One step an interval is close enough at these rates, so gradients take just one.
+        substeps = 1 if self.training else self.config.substeps
+        length = self.config.interval / self.config.time_unit
         times = torch.linspace(0, length, substeps + 1, device=first.device)
 
         def advance(state: State, treatment: Tensor) -> State:
             slope = partial(self.slope, first, treatment, neighbours, used)
-            solved: Tensor = odeint(slope, state, times, method=self.method)
+            solved: Tensor = odeint(slope, state, times, method=self.config.solver)
             return solved[-1]
 
         state = torch.cat([first[:, None], self.first_edges(first, neighbours)], 1)

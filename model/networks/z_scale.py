@@ -12,8 +12,9 @@ from model.spec import Spec
 class ZScale(Scale):
     holds_policies = False
 
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, softened: bool) -> None:
         super().__init__()
+        self.softened = softened
         self.features = len(spec.outcomes) + len(spec.covariates) + len(spec.traits) + 1
         self.inputs = Standardiser(self.features)
         self.targets = Standardiser(len(spec.outcomes))
@@ -30,7 +31,7 @@ class ZScale(Scale):
 
     def tokens(self, batch: Batch) -> Tensor:
         tokens: Tensor = self.inputs(self._raw(batch))
-        return tokens
+        return tokens.asinh() if self.softened else tokens
 
     def outcomes(self, batch: Batch, decoded: Tensor) -> Tensor:
         return decoded * self.targets.sd + self.targets.mean

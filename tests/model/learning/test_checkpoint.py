@@ -26,7 +26,7 @@ def test_a_saved_model_gives_the_same_draws(trained, small_world, tmp_path):
     [
         (WEIGHTS, lambda data: data[:-100], "damaged"),
         (WEIGHTS, lambda data: data[:-50] + bytes([data[-50] ^ 1]) + data[-49:], "damaged"),
-        (WEIGHTS, lambda data: data.replace(b'"format":"1"', b'"format":"9"'), "Upgrade"),
+        (WEIGHTS, lambda data: data.replace(b'"format":"2"', b'"format":"9"'), "Upgrade"),
         (CARD, lambda data: data[:40], "damaged"),
     ],
 )

@@ -1,14 +1,17 @@
 """The paper's equations, each against plain loops over a small case."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
+from scipy.special import ndtr
 from torch.distributions import Normal
 from torch.distributions import kl_divergence as reference_kl
 
+from model.networks.config import Config
 from model.networks.encoder import Encoder, SpatioTemporalAttention, kl_divergence
 from model.networks.fusing import TreatmentFusing
 from model.networks.graph_ode import GraphOde
@@ -94,8 +97,13 @@ def test_fusing_tells_policies_and_their_ages_apart_and_is_zero_without_any():
     assert not none.any()
 
 
-def test_nodes_and_edges_move_as_equation_6_says():
-    ode, state = GraphOde(4, 2, "rk4", 1), torch.randn(3, 4, 4)
+@pytest.mark.parametrize(
+    ("activation", "own_share", "sigma"),
+    [("tanh", 0, np.tanh), ("gelu", 0.9, lambda x: x * ndtr(x))],
+)
+def test_nodes_and_edges_move_as_equation_6_says(activation, own_share, sigma):
+    config = Config(latent=4, treatment=2, activation=activation, own_share=own_share)
+    ode, state = GraphOde(config), torch.randn(3, 4, 4)
     first, fused = torch.randn(3, 4), torch.randn(3, 2)
     found = array(ode.slope(first, fused, NEIGHBOURS, USED, torch.tensor(0), state))
     z, edges = array(state)[:, 0], array(state)[:, 1:]
@@ -106,20 +114,26 @@ def test_nodes_and_edges_move_as_equation_6_says():
         for s in slots:
             j = NEIGHBOURS[i, s]
             merged = array(ode.merge.weight) @ np.concatenate([z[j], array(fused)[j]])
-            gathered += value[s] / sum(value.values()) * merged
+            share = (1 - own_share) * value[s] / sum(value.values()) + own_share * (s == 0)
+            gathered += share * merged
             moved = on_pair(ode.from_nodes, z[i], z[j]) + two_layers(ode.from_self, edges[i, s])
             assert_allclose(found[i, 1 + s], moved, atol=1e-5)
-        assert_allclose(found[i, 0], np.tanh(gathered) - z[i] + array(first)[i], atol=1e-5)
+        assert_allclose(found[i, 0], sigma(gathered) - z[i] + array(first)[i], atol=1e-5)
 
 
 @pytest.mark.parametrize(
-    ("method", "length", "tolerance"), [("rk4", 1 / 4, 1e-4), ("midpoint", 1 / 2, 0.05)]
+    ("changes", "tolerance"),
+    [
+        ({}, 1e-4),
+        ({"solver": "midpoint", "time_unit": 2, "activation": "tanh", "own_share": 0}, 0.05),
+    ],
 )
-def test_one_step_an_interval_stays_near_a_fine_solve(method, length, tolerance):
-    ode, inputs = GraphOde(4, 2, method, 1).eval(), (torch.randn(3, 4), torch.randn(3, 8, 2))
-    coarse = ode(*inputs, NEIGHBOURS, USED, length)
-    ode.method, ode.substeps = "rk4", 20
-    assert_allclose(array(coarse), array(ode(*inputs, NEIGHBOURS, USED, length)), atol=tolerance)
+def test_one_step_an_interval_stays_near_a_fine_solve(changes, tolerance):
+    ode = GraphOde(Config(latent=4, treatment=2, substeps=1, **changes)).eval()
+    inputs = (torch.randn(3, 4), torch.randn(3, 8, 2), NEIGHBOURS, USED)
+    coarse = ode(*inputs)
+    ode.config = replace(ode.config, solver="rk4", substeps=20)
+    assert_allclose(array(coarse), array(ode(*inputs)), atol=tolerance)
 
 
 def test_gradient_reversal_keeps_the_value_and_turns_the_gradient():
