@@ -49,7 +49,7 @@ def _rows(tab: Tab, model: str, drags: int) -> Iterator[list[object]]:
     }
     for name, (regions, scenario) in cases.items():
         tab.page.goto("about:blank")
-        tab.open({"model": model, **scenario}, regions=regions)
+        tab.open({"model": model, **scenario}, regions=regions, charted=regions and regions[0])
         policy = tab.scenario["edits"][0]["policy"] if regions is None else "mask_mandate"
         whole, request = np.array(list(_laps(tab, policy, WARM_UP + drags)))[WARM_UP:].T
         figures = [np.median(whole), np.quantile(whole, 0.95), np.median(request)]

@@ -1,15 +1,15 @@
 """Effects on the US data, across training seeds: `python -m benchmarks.us_effects`."""
 
 from argparse import ArgumentParser
-from itertools import product
 
 import numpy as np
 
 from benchmarks.fitting import responding
 from benchmarks.reference import us_panel
 from benchmarks.report import table
+from benchmarks.worlds import flips
 from model.data.panel import Panel
-from model.forecaster import Alternative, Forecaster, roll_out_calendar
+from model.forecaster import Forecaster, roll_out_calendar
 from model.learning.options import TrainingOptions
 from model.learning.train import train
 
@@ -26,17 +26,7 @@ def removal_bounds(
 
 
 def drift_from_a_thousand_draws(panel: Panel) -> str:
-    """On the total effects of a policy flipped in one, ten or all regions, for 4 or 12 weeks."""
-    rng, alternatives = np.random.default_rng(0), []
-    for days, count, ahead in product((28, 84), (1, 10, len(panel.regions)), [True, *[False] * 9]):
-        start = panel.steps if ahead else int(rng.integers(70, panel.steps - days))
-        regions, policy = (
-            rng.permutation(len(panel.regions))[:count],
-            rng.integers(len(panel.policies)),
-        )
-        calendar = panel.held(start + days)
-        calendar[start:, regions, policy] = 1 - calendar[start, regions[0], policy]
-        alternatives.append(Alternative.of(panel, calendar, start))
+    alternatives = flips(panel, 60, days=28) + flips(panel, 60, days=84)
     usual, many = (
         np.quantile(method.totals(panel, alternatives).effect, [0.05, 0.95], axis=-1)
         for method in (responding(panel), responding(panel, draws=1000))

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from model.axes import Calendar
+from model.data.panel import Panel
 from model.data.spans import OPEN
-from model.forecaster import Forecaster, roll_out_calendar
+from model.forecaster import Alternative, Forecaster, roll_out_calendar
 from model.simulators.epidemic import World
 
 
@@ -57,6 +58,21 @@ def removed(
     for policy in policies:
         calendar[start:, regions, policy] = 0
     return calendar
+
+
+def flips(panel: Panel, count: int, days: int) -> list[Alternative]:
+    """A random policy flipped from a random day on, in one, ten or all regions.
+
+    One in ten begins after the data.
+    """
+    rng, regions, alternatives = np.random.default_rng(0), len(panel.regions), []
+    for number in range(count):
+        start = int(rng.integers(70, panel.steps - days)) if number % 10 else panel.steps
+        where = rng.permutation(regions)[: rng.choice([1, 10, regions])]
+        calendar, policy = panel.held(start + days), rng.integers(len(panel.policies))
+        calendar[start:, where, policy] = 1 - calendar[start, where[0], policy]
+        alternatives.append(Alternative.of(panel, calendar, start))
+    return alternatives
 
 
 def _spans(world: World, policy: int, start: int, end: int) -> dict[int, tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from functools import reduce
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -55,7 +56,7 @@ def centred_mean(values: np.ndarray, width: int) -> np.ndarray:
         return values.astype(np.float64)
     known, count = np.isfinite(values), len(values) - width + 1
     total, counted = (
-        sum(part[day : day + count] for day in range(width))
+        reduce(np.add, (part[day : day + count] for day in range(width)))
         for part in (np.where(known, values, np.float64(0)), known.astype(np.int16))
     )
     return divide(total, counted).take(np.arange(len(values)) - width // 2, axis=0, mode="clip")

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.speed.chores import chores, peak_memory
-from benchmarks.speed.service import answer_times, long_job, scenarios
+from benchmarks.speed.service import answer_times, long_job, scenarios, until_warm
 from benchmarks.speed.timing import latencies, ms, timed
 from model.data.export import write_folder
 from model.simulators.epidemic import WorldSpec, simulate
@@ -19,7 +19,8 @@ def _measure(folder: Path, regions: int) -> Iterator[tuple[str, str]]:
         yield "upload", ms(timed(partial(server.start_api().upload, "large", folder / "files")))
         yield "default training", long_job(server, "/v1/trainings", "large")
         four, twelve = (scenarios(world.panel, weeks, 0, "large") for weeks in (4, 12))
-        yield "first answer after start", ms(answer_times(server, four, 1)[0])
+        yield "warm after the training", ms(timed(partial(until_warm, server, 1)))
+        yield "first answer", ms(answer_times(server, four, 1)[0])
         yield "fresh answer, 4 weeks", latencies(answer_times(server, four, 15), 100)
         yield "fresh answer, 12 weeks", latencies(answer_times(server, twelve, 15), 100)
         yield "most memory in a process", f"{peak_memory(server):.2f} GB"

@@ -17,6 +17,8 @@ from model.data.panel import Panel
 from tests.processes import RedisServer
 from tests.servers import Deployment, ok
 
+WARM = "model is warm"
+
 Rows = Iterator[tuple[str, str]]
 
 
@@ -47,6 +49,11 @@ def answer_times(server: Deployment, questions: Iterator[dict], count: int) -> l
     return [timed(ask) for _ in range(count)]
 
 
+def until_warm(server: Deployment, workers: int) -> None:
+    while server.api.output.count(WARM) < workers:
+        time.sleep(0.1)
+
+
 def _load(server: Deployment, path: str, body: dict | None, connections: int) -> float:
     """Requests a second, from wrk."""
     script = server.folder / "request.lua"
@@ -60,7 +67,7 @@ def _load(server: Deployment, path: str, body: dict | None, connections: int) ->
 
 def _answers(server: Deployment, panel: Panel, seed: int) -> Rows:
     four, twelve = scenarios(panel, 4, seed), scenarios(panel, 12, seed)
-    yield "first answer after start", ms(answer_times(server, four, 1)[0])
+    yield "first answer", ms(answer_times(server, four, 1)[0])
     yield "fresh answer, 4 weeks", latencies(answer_times(server, four, 300), 99)
     yield "fresh answer, 12 weeks", latencies(answer_times(server, twelve, 200), 99)
     server.ask(cached := next(four))
@@ -110,6 +117,7 @@ def rows(folder: Path) -> Rows:
         yield "API ready", ms(timed(server.start_api))
         yield "US data: upload", ms(timed(lambda: server.upload("us", us_folder())))
         yield "US data: default training", long_job(server, "/v1/trainings", "us")
+        until_warm(server, 2)
         for what, measured in _answers(server, panel, 0):
             yield f"Embedded: {what}", measured
         for what, measured in chores(server, next(scenarios(panel, 12, 2))):
@@ -118,8 +126,9 @@ def rows(folder: Path) -> Rows:
     redis = RedisServer(folder).start()
     try:
         with Deployment(folder, redis_url=redis.url) as server:
-            for queue in ("rollout", "rollout", "train"):
-                server.start_worker(queue)
+            *rollouts, _ = map(server.start_worker, ("rollout", "rollout", "train"))
+            for worker in rollouts:
+                worker.wait_for(WARM)
             for what, measured in _answers(server.start_api(), panel, 1):
                 yield f"Celery: {what}", measured
     finally:

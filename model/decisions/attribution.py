@@ -23,11 +23,11 @@ from model.decisions.setting import Setting
 from model.decisions.shapley import MOST_EXACT, Coalition, shapley_weights
 from model.errors import InvalidInput, TooLarge
 from model.forecaster import Alternative, Rollout
-from model.learning.card import Card
+from model.learning.card import Card, lowest
 from model.learning.options import Progress, Report
 from model.scenarios.answer import Evidence
 from model.scenarios.draws import Paired, blocks, interval, named
-from model.scenarios.evidence import evidence, lowest
+from model.scenarios.evidence import evidence
 from model.scenarios.limits import MAX_ATTRIBUTED_POLICIES
 from model.scenarios.notes import notes
 from model.scenarios.record import record_for

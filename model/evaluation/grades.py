@@ -6,7 +6,7 @@ from model.data.panel import Panel
 from model.data.spans import Spans
 from model.evaluation.support import Support, support_of
 from model.forecaster import Alternative
-from model.learning.card import Grade, Interval, Placebo, PolicyCard
+from model.learning.card import GRADES, Grade, Interval, Placebo, PolicyCard, lowest
 from model.methods.base import Method
 from model.series import divide
 from model.spec import Spec
@@ -14,15 +14,10 @@ from model.spec import Spec
 FEWEST_SWITCHES = {"weak": 4, "good": 20}
 LEAST_SEPARABILITY = {"weak": 0.05, "good": 0.4}
 NEGLIGIBLE = 0.07
-_ORDER: tuple[Grade, ...] = ("none", "weak", "good")
 
 
 def _grade(value: float, limits: dict[str, int] | dict[str, float]) -> Grade:
     return "good" if value >= limits["good"] else "weak" if value >= limits["weak"] else "none"
-
-
-def _lowest(*grades: Grade) -> Grade:
-    return min(grades, key=_ORDER.index)
 
 
 def fourth_week_effects(method: Method, panel: Panel) -> list[dict[str, Interval]]:
@@ -118,7 +113,7 @@ def policy_cards(method: Method, panel: Panel, placebos: list[Placebo]) -> list[
     ):
         found = _findings(support, placebo, spec)
         jointly = _grade(support.joint_separability, LEAST_SEPARABILITY)
-        joint_grade = _lowest(jointly, *(grade for grade, _ in found))
+        joint_grade = lowest([jointly, *(grade for grade, _ in found)])
         if support.switches:
             found.append(_separation(support))
             if spec.method == "cagode":
@@ -134,9 +129,9 @@ def policy_cards(method: Method, panel: Panel, placebos: list[Placebo]) -> list[
                 longest_off_days=support.longest_off_days,
                 direction=spec.directions.get(placebo.policy),
                 effect=effect,
-                grade=_lowest(*(grade for grade, _ in found)),
+                grade=lowest(grade for grade, _ in found),
                 joint_grade=joint_grade,
-                reasons=[text for _, text in sorted(found, key=lambda f: _ORDER.index(f[0]))],
+                reasons=[text for _, text in sorted(found, key=lambda f: GRADES.index(f[0]))],
             )
         )
     return cards

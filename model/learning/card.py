@@ -1,5 +1,6 @@
 """The model card: what was fitted, how well it predicts, and what the data can tell."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
@@ -8,6 +9,11 @@ from pydantic import BaseModel, Field
 from model.learning.options import Direction, TrainingOptions
 
 Grade = Literal["good", "weak", "none"]
+GRADES: tuple[Grade, ...] = ("none", "weak", "good")
+
+
+def lowest(grades: Iterable[Grade]) -> Grade:
+    return min(grades, key=GRADES.index)
 
 
 class Interval(BaseModel):

@@ -24,6 +24,8 @@ from model.spec import Spec
 from model.stack import Stack, stacks
 
 CALIBRATION_WINDOWS = 16
+MOST_RETURNED = 2**24
+"""Numbers in a stack whose every draw goes back to the host, which may have less memory."""
 
 
 class Method(nn.Module, ABC):
@@ -94,14 +96,16 @@ class Method(nn.Module, ABC):
         capped: np.ndarray = np.minimum(path, outlook.cap)
         return capped
 
-    def _stacks(self, history: Panel, alternatives: Iterable[Alternative]) -> Iterator[Stack]:
+    def _stacks(
+        self, history: Panel, alternatives: Iterable[Alternative], numbers: int
+    ) -> Iterator[Stack]:
         a_day = len(self.outcomes) * len(history.regions) * self.spec.draws
-        return stacks(alternatives, numbers_at_once(self.device) // a_day)
+        return stacks(alternatives, numbers // a_day)
 
     @torch.no_grad()
     def roll_out(self, history: Panel, alternatives: Iterable[Alternative]) -> Iterator[Rollout]:
-        outlook = self.outlook(history)
-        for stack in self._stacks(history, alternatives):
+        outlook, numbers = self.outlook(history), min(numbers_at_once(self.device), MOST_RETURNED)
+        for stack in self._stacks(history, alternatives, numbers):
             solved = [part.cpu().numpy() for part in outlook.solve(stack)]
             for place, one in enumerate(stack.alternatives):
                 days = slice(max(0, one.start - one.first), one.stop - one.first)
@@ -120,8 +124,8 @@ class Method(nn.Module, ABC):
         # Neighbours of one length and policy waste the least on each other's days and terms.
         keys = [(one.stop - one.first, *one.changes.policy[:1].tolist()) for one in alternatives]
         order = sorted(range(len(keys)), key=keys.__getitem__)
-        parts = []
-        for stack in self._stacks(history, (alternatives[place] for place in order)):
+        parts, ordered = [], (alternatives[place] for place in order)
+        for stack in self._stacks(history, ordered, numbers_at_once(self.device)):
             baseline, scenario = outlook.solve(stack)
             by_region = scenario.sub_(baseline).sum(1).double()
             edited = stack.edited(len(history.regions))

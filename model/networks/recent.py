@@ -1,4 +1,4 @@
-"""What a window's history says about the level and trend at its origin."""
+"""Outcomes by period on the log scale: the level and trend at a window's origin, and after it."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,26 @@ class Recent:
     seen: Float[Tensor, "node token outcome"]
     turn: Float[Tensor, "node outcome"]
     """Growth of the last three days over the same weekdays before, beyond that of the week."""
+
+
+def units_of(sample: Batch) -> tuple[Float[Tensor, " outcome"], Float[Tensor, " outcome"]]:
+    """Each outcome's typical value, and about its least positive one."""
+    positive = torch.where(sample.future > 0, sample.future, torch.nan).flatten(0, 1)
+    return positive.nanmean(0).nan_to_num(1), positive.nanquantile(0.001, 0).nan_to_num(1)
+
+
+def log_means(
+    predicted: Float[Tensor, "node period day outcome"],
+    reported: Float[Tensor, "node period day outcome"],
+    floor: Float[Tensor, " outcome"],
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Of both, over each period's reported days; and whether most of its days were reported."""
+    seen = reported >= 0
+    count = seen.sum(2)
+    guess, truth = (
+        (x.where(seen, 0).sum(2) / count.clamp(min=1) + floor).log() for x in (predicted, reported)
+    )
+    return guess, truth, 2 * count > reported.shape[2]
 
 
 def without_backlogs(weeks: Float[Tensor, "node token day outcome"]) -> Tensor:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from model.networks.batch import Batch, Network, Schedule, masked_mean
 from model.networks.layers import in_periods, mlp, silenced
-from model.networks.recent import Recent
+from model.networks.recent import Recent, log_means
 from model.networks.tcfimt_config import Config
 from model.networks.tcfimt_heads import OutcomeHeads
 from model.networks.tcfimt_inputs import Features, Inputs, Treatments, change
@@ -127,14 +127,9 @@ class Tcfimt(Network):
     def _beside(self, paths: LogPaths, values: Tensor, before: Tensor) -> tuple[Tensor, ...]:
         """Log means of each period, predicted and observed, and a weight that favours size."""
         days = in_periods(values[..., : paths.shape[-1]], self.period)
-        seen = days >= 0
-        count = seen.sum(2)
-        guess, truth = (
-            (x.where(seen, 0).sum(2) / count.clamp(min=1) + self.inputs.floor).log()
-            for x in (paths.clamp(max=40).exp(), days)
-        )
+        guess, truth, known = log_means(paths.clamp(max=40).exp(), days, self.inputs.floor)
         size = (before.exp() / self.inputs.typical).sqrt().clamp(max=10)
-        return guess, truth, size * (2 * count > self.period)
+        return guess, truth, size * known
 
     def _variance(self, representation: Tensor, features: Features) -> tuple[Tensor, ...]:
         """What each period adds to the variance of the log miss for itself alone, and for good."""

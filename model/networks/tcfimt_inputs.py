@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from model.networks.batch import Batch
 from model.networks.layers import Standardiser, in_periods
-from model.networks.recent import Recent, recent_of
+from model.networks.recent import Recent, recent_of, units_of
 from model.networks.tcfimt_config import Config
 from model.spec import Spec
 
@@ -67,9 +67,8 @@ class Inputs(nn.Module):
         self.register_buffer("typical", torch.ones(outcomes))
 
     def prepare(self, sample: Batch) -> None:
-        positive = torch.where(sample.future > 0, sample.future, torch.nan).flatten(0, 1)
-        self.typical = positive.nanmean(0).nan_to_num(1)
-        self.floor = positive.nanquantile(0.001, 0).nan_to_num(1) / 2
+        self.typical, least = units_of(sample)
+        self.floor = least / 2
         recent = self.recent(sample)
         actions = self.treatments(sample).actions[:, : self.config.periods_seen]
         self.scaled.fit(self.state(sample, recent, actions, torch.zeros_like(recent.log)))

@@ -87,7 +87,8 @@ class Response(nn.Module):
         paired[self.pairs[:, 0], self.pairs[:, 1]] = (
             self.coefficients[3 * len(dose) :].mean(-1).to(dose)
         )
-        return torch.tensordot(paired, dose, 1).mul_(dose).sum(0)
+        partners: Tensor = torch.tensordot(paired, dose, 1)
+        return partners.mul_(dose).sum(0)
 
     def mean_push(
         self, calendar: Calendar, variety: Float[Tensor, "region policy"], first: int

@@ -1,18 +1,16 @@
 """How far the data can speak for each policy that a scenario edits."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from model.axes import Index
 from model.data.spans import Spans
-from model.learning.card import Grade
+from model.learning.card import GRADES, lowest
 from model.scenarios.answer import Evidence
 from model.scenarios.precedent import Precedent, precedent
 from model.scenarios.resolve import Resolved
 from model.scenarios.wording import listed
-
-_GRADES: tuple[Grade, ...] = ("none", "weak", "good")
 
 _PAIRINGS = {
     (0, 0): "off together with {}",
@@ -28,17 +26,13 @@ def evidence(resolved: Resolved) -> list[Evidence]:
     return [_weigh(resolved, policy) for policy in sorted(policies)]
 
 
-def lowest(grades: Iterable[Grade]) -> Grade:
-    return min(grades, key=_GRADES.index)
-
-
 def _weigh(resolved: Resolved, policy: int) -> Evidence:
     card = resolved.card.policies[policy]
     grade, reasons = card.grade, list(card.reasons)
     runs = resolved.applied.take(resolved.applied.policy == policy)
     if len(runs.start):
         if _edited_jointly(resolved, card.entangled_with, runs):
-            grade = max(grade, card.joint_grade, key=_GRADES.index)
+            grade = max(grade, card.joint_grade, key=GRADES.index)
             reasons.append(
                 f"It is edited together with {listed(card.entangled_with)}. The grade is for their "
                 "joint effect, which the data can tell better than the effect of each."
@@ -47,7 +41,7 @@ def _weigh(resolved: Resolved, policy: int) -> Evidence:
         unseen = _unseen_days(resolved, shown, policy, runs)
         doubts = [*_combinations(resolved, unseen), *_extents(resolved, shown, policy, runs)]
         if 2 * unseen.max() > _length(runs).sum():
-            grade = _GRADES[max(0, _GRADES.index(grade) - 1)]
+            grade = GRADES[max(0, GRADES.index(grade) - 1)]
         elif doubts:
             grade = lowest([grade, "weak"])
         reasons = doubts + reasons

@@ -8,7 +8,8 @@ import numpy as np
 
 from model.errors import NonFinite
 from model.forecaster import DIVERGED, Alternative, Forecaster, Totals
-from model.scenarios.evidence import evidence, lowest
+from model.learning.card import lowest
+from model.scenarios.evidence import evidence
 from model.scenarios.record import Record
 from model.scenarios.resolve import Resolved
 from model.scenarios.trajectories import OVERALL, summarise
