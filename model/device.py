@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-_CPU_NUMBERS = 2**21
+_CPU_NUMBERS = 3 * 2**20
 """Enough to spread the cost of calling torch, and few enough that a day stays in the cache."""
 _GPU_BYTES_A_NUMBER = 200
 """A solve holds under 50 for each number that it gives. The rest is left for other workers."""

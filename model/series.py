@@ -130,7 +130,7 @@ def blocks_of(values: np.ndarray, period: int) -> np.ndarray:
 def runs_of(on: np.ndarray) -> np.ndarray:
     """For how many days in a row each series has been on, today included."""
     runs = on.astype(np.int16)
-    for yesterday, today in pairwise(runs):
+    for yesterday, today in pairwise(runs[:, None]):
         today *= yesterday + 1
     return runs
 

@@ -99,8 +99,9 @@ class Method(nn.Module, ABC):
     def _stacks(
         self, history: Panel, alternatives: Iterable[Alternative], numbers: int
     ) -> Iterator[Stack]:
-        a_day = len(self.outcomes) * len(history.regions) * self.spec.draws
-        return stacks(alternatives, numbers // a_day)
+        # The terms of a policy take about as much memory as four draws of an outcome.
+        a_cell = len(self.outcomes) * self.spec.draws + 4 * len(self.spec.policies)
+        return stacks(alternatives, numbers // (a_cell * len(history.regions)))
 
     @torch.no_grad()
     def roll_out(self, history: Panel, alternatives: Iterable[Alternative]) -> Iterator[Rollout]:
