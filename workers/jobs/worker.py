@@ -27,15 +27,11 @@ TRAINER_NICENESS = 10
 GRACE_SECONDS = 3
 """How long a worker that is told to stop waits for its job to reach the end of a step."""
 
-_ENVIRONMENT: dict[Pool, dict[str, str]] = {
-    "rollout": {
-        # Rollouts scale by processes. Threads that wait on each other stall a busy machine.
-        "OMP_NUM_THREADS": "1",
-        # At thousands of regions, faulting in small pages takes half of an answer's time.
-        "THP_MEM_ALLOC_ENABLE": "1",
-    },
-    # At low priority, a thread that spins uses up the time that the one it waits for needs.
-    "train": {"OMP_WAIT_POLICY": "PASSIVE"},
+_ENVIRONMENT = {
+    # Tensors are small, so threads gain little, and on a busy machine they stall on each other.
+    "OMP_NUM_THREADS": "1",
+    # At thousands of regions, faulting in small pages takes half of an answer's time.
+    "THP_MEM_ALLOC_ENABLE": "1",
 }
 """Read by torch when it is imported."""
 
@@ -75,7 +71,7 @@ class Worker:
         self._outbox = outbox
         self._heartbeat = Heartbeat(self.home, pool)
         threading.Thread(target=self._stop_in_time, name="shutdown", daemon=True).start()
-        for name, value in _ENVIRONMENT[pool].items():
+        for name, value in _ENVIRONMENT.items():
             os.environ.setdefault(name, value)
         with importing():
             # By name, so that whatever imports this module stays free of torch.
