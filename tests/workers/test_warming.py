@@ -58,7 +58,9 @@ def test_a_server_warms_all_its_workers_until_one_dies_without_a_job(tmp_path, d
         api = server.start_api().api
         until(lambda: api.output.count("worker ready") == 2)
         assert api.output.count("model is warm") == 2
-        psutil.Process(api.pid).children()[0].kill()
+        (victim := psutil.Process(api.pid).children()[0]).kill()
+        # Until its last thread is gone it could still be handed a job, and would die with that.
+        until(lambda: victim.status() == psutil.STATUS_ZOMBIE and victim.num_threads() == 1)
         for start in "2021-05-01", "2021-05-02":
             assert server.ask(lift_masks(start))["summary"]
         api.wait_for("a worker died")
