@@ -14,8 +14,8 @@ import numpy as np
 from benchmarks.effects import KINDS, arguments, removal_errors, spillover, year_ahead
 from benchmarks.fitting import responding
 from benchmarks.report import table
-from model.response import fit, parameters, records, regression
-from model.response.prior import FATIGUE, LEFT_OUT, PAIRS, Prior, lead_prior
+from model.effects.contagion import fit, parameters, records, regression
+from model.effects.contagion.prior import FATIGUE, LEFT_OUT, PAIRS, Prior, lead_prior
 from model.simulators.epidemic import WorldSpec, simulate
 
 

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from scipy.stats import mannwhitneyu, rankdata
 
 from benchmarks.report import FIGURES
-from model.data.panel import Panel
+from model.core.panel import Panel
 from model.methods.base import Method
-from model.networks.cagode import CagOde
-from model.networks.layers import mlp
+from model.networks.cagode.network import CagOde
+from model.networks.common.layers import mlp
 
 
 @torch.no_grad()

@@ -10,14 +10,14 @@ from matplotlib.ticker import EngFormatter
 
 from benchmarks.reference import us_panel
 from benchmarks.report import FIGURES, table
-from model.learning.checkpoint import load
-from model.learning.options import TrainingOptions
-from model.learning.train import train
+from model.core.options import TrainingOptions
+from model.reports.assemble import assemble
 from model.scenarios.answer import Answer
-from model.scenarios.assemble import assemble
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import resolve
 from model.scenarios.trajectories import BY_DATE, compute
+from model.training.checkpoint import load
+from model.training.train import train
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 TITLES = {

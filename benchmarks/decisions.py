@@ -10,17 +10,17 @@ from benchmarks.effects import arguments
 from benchmarks.fitting import with_card
 from benchmarks.report import table
 from benchmarks.summed import summed
-from model.axes import Calendar, Values
-from model.data.panel import Panel
+from model.core.axes import Calendar, Values
+from model.core.forecaster import Alternative, Rollout
+from model.core.options import Progress
+from model.core.panel import Panel
+from model.core.trained import Trained
 from model.decisions.attribution import attribute
 from model.decisions.recommendation import recommend
 from model.decisions.request import AttributionRequest, Candidate, RecommendationRequest
-from model.forecaster import Alternative, Rollout
-from model.learning.options import Progress
 from model.scenarios.resolve import resolve
 from model.simulators.epidemic import World, WorldSpec, simulate
 from model.simulators.epidemic.outbreak import Outbreak
-from model.trained import Trained
 
 DAYS = 56
 SHORTEST_DAYS = 7

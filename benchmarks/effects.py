@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.fitting import fitted
 from benchmarks.report import table
 from benchmarks.worlds import ask, effect_error, removed, reorders, shifts
-from model.forecaster import Forecaster
+from model.core.forecaster import Forecaster
 from model.simulators.epidemic import World, WorldSpec, simulate
 
 KINDS = {

@@ -1,17 +1,17 @@
 """Training for a benchmark."""
 
-from model.data.panel import Panel
-from model.evaluation.evaluate import placebo_checks
+from model.compute.run import Run
+from model.core.options import TrainingOptions
+from model.core.panel import Panel
+from model.core.spec import DRAWS
+from model.core.trained import Trained
 from model.evaluation.grades import policy_cards
-from model.learning.options import TrainingOptions
-from model.learning.plan import spec_of
-from model.learning.run import Run
-from model.learning.train import SHUFFLES, train
 from model.methods.base import Method
 from model.methods.cagode import Responsive
 from model.methods.registry import build
-from model.spec import DRAWS
-from model.trained import Trained
+from model.training.evaluate import placebo_checks
+from model.training.plan import spec_of
+from model.training.train import SHUFFLES, train
 
 
 def fitted(panel: Panel, method: str, changes: dict[str, float], **options: object) -> Method:

@@ -15,8 +15,8 @@ import polars as pl
 from benchmarks.fitting import fitted
 from benchmarks.reference import us_folder, us_panel
 from benchmarks.report import table
-from model.data.panel import Panel
-from model.forecaster import Forecaster, roll_out_calendar
+from model.core.forecaster import Forecaster, roll_out_calendar
+from model.core.panel import Panel
 
 FIRST = date(2020, 7, 20)
 

@@ -12,9 +12,9 @@ from benchmarks.effects import KINDS, arguments, origins
 from benchmarks.fitting import fitted
 from benchmarks.report import table
 from benchmarks.worlds import ask, removed
-from model.evaluation.evaluate import placebo_checks
-from model.learning.run import Run
+from model.compute.run import Run
 from model.simulators.epidemic import WorldSpec, simulate
+from model.training.evaluate import placebo_checks
 
 
 def summary(found: list[tuple[float, float, float]]) -> list[object]:

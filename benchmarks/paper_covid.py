@@ -15,10 +15,10 @@ from benchmarks.balance import latent_states, plot, readability
 from benchmarks.fitting import fitted
 from benchmarks.reference import paper_panel
 from benchmarks.report import table
-from model.data.panel import Panel
-from model.forecaster import roll_out_calendar
+from model.core.forecaster import roll_out_calendar
+from model.core.panel import Panel
 from model.methods.base import Method
-from model.networks.cagode import CagOde
+from model.networks.cagode.network import CagOde
 
 HORIZONS, OBSERVED, STRIDE = (7, 14, 21), 7, 3
 STRONG = "balancing at 10 times the outcome loss"

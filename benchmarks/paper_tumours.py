@@ -10,11 +10,11 @@ from jaxtyping import Float
 
 from benchmarks.predictors import Predict, after_fitting, last_value, spec_for
 from benchmarks.report import table
-from model.data.panel import Panel
-from model.data.spans import Spans
+from model.core.panel import Panel
+from model.core.spans import Spans
+from model.core.spec import Spec
 from model.methods.registry import build
 from model.simulators.tumour import Cohort, CohortSpec, simulate
-from model.spec import Spec
 
 OBSERVED, STRIDE, GAMMA = 7, 3, 4
 FLIPPED = (0.25, 0.5, 0.75)

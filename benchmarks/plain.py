@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
+from model.core.spec import Spec
 from model.methods.neural import Sampled
-from model.networks.batch import Batch, Network, Schedule, masked_mean
-from model.networks.layers import Standardiser
-from model.spec import Spec
+from model.networks.common.batch import Batch, Network, Schedule, masked_mean
+from model.networks.common.layers import Standardiser
 
 WIDTH = 32
 

@@ -7,17 +7,17 @@ import torch
 from jaxtyping import Float
 from scipy.special import softmax
 
-from model.axes import Calendar
-from model.data.panel import Panel
-from model.learning.options import TrainingOptions
-from model.learning.plan import spec_of
-from model.learning.run import Run
+from model.compute.run import Run
+from model.core.axes import Calendar
+from model.core.options import TrainingOptions
+from model.core.panel import Panel
+from model.core.spec import Spec
 from model.methods.base import Method
 from model.methods.neural import Sampled
 from model.simulators.tumour import Cohort, CohortSpec
 from model.simulators.tumour.growth import NOISE_SD, concentration_after, drivers
 from model.simulators.tumour.patients import draw_patients
-from model.spec import Spec
+from model.training.plan import spec_of
 
 Predict = Callable[[Panel, Sequence[Calendar]], Float[np.ndarray, "calendar day region"]]
 """From a history and calendars to the volumes after the history's last day."""

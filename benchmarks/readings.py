@@ -5,7 +5,7 @@ from collections.abc import Callable
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from model.networks.tcfimt_losses import contrast
+from model.networks.tcfimt.losses import contrast
 
 Contrast = Callable[[Tensor, Tensor, Tensor, Tensor, float], Tensor]
 

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from model.data.panel import Panel
-from model.data.read import read_dataset, read_folder
+from model.core.panel import Panel
+from model.ingest.read import read_dataset, read_folder
 
 
 def us_folder() -> Path:

@@ -11,7 +11,7 @@ import numpy as np
 from jaxtyping import Float
 
 from benchmarks.predictors import Predict, replay_of
-from model.data.panel import Panel
+from model.core.panel import Panel
 from model.simulators.tumour import DEATH_VOLUME, Cohort
 
 TIE = 0.001

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from model.data.panel import Panel
-from model.forecaster import Alternative, Forecaster, Totals
+from model.core.forecaster import Alternative, Forecaster, Totals
+from model.core.panel import Panel
 
 
 def summed(forecaster: Forecaster, history: Panel, alternatives: Sequence[Alternative]) -> Totals:

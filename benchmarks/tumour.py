@@ -12,7 +12,7 @@ from benchmarks.predictors import Predict, after_fitting, last_value, spec_for, 
 from benchmarks.readings import ABLATIONS
 from benchmarks.report import table
 from benchmarks.sliding_plans import SlidingTest, plan_volumes
-from model.data.panel import Panel
+from model.core.panel import Panel
 from model.methods.registry import build
 from model.simulators.tumour import Cohort, CohortSpec, simulate
 

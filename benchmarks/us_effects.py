@@ -8,10 +8,10 @@ from benchmarks.fitting import responding
 from benchmarks.reference import us_panel
 from benchmarks.report import table
 from benchmarks.worlds import flips
-from model.data.panel import Panel
-from model.forecaster import Forecaster, roll_out_calendar
-from model.learning.options import TrainingOptions
-from model.learning.train import train
+from model.core.forecaster import Forecaster, roll_out_calendar
+from model.core.options import TrainingOptions
+from model.core.panel import Panel
+from model.training.train import train
 
 
 def removal_bounds(

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from model.axes import Calendar
-from model.data.panel import Panel
-from model.data.spans import OPEN
-from model.forecaster import Alternative, Forecaster, roll_out_calendar
+from model.core.axes import Calendar
+from model.core.forecaster import Alternative, Forecaster, roll_out_calendar
+from model.core.panel import Panel
+from model.core.spans import OPEN
 from model.simulators.epidemic import World
 
 

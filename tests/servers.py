@@ -116,7 +116,7 @@ class Deployment:
 @pytest.fixture(scope="session")
 def demo_files(tmp_path_factory):
     """The demo world as a folder of CSV files."""
-    from model.data.export import write_folder
+    from model.ingest.export import write_folder
     from model.simulators.epidemic import DEMO, simulate
 
     folder, world = tmp_path_factory.mktemp("demo-files"), simulate(DEMO)
@@ -127,10 +127,10 @@ def demo_files(tmp_path_factory):
 @pytest.fixture(scope="session")
 def demo_home(tmp_path_factory, demo_files):
     """A home with the dataset `demo@1` and the quick model `demo@1`. Copy it; never run on it."""
-    from model.data.read import read_folder
-    from model.learning import checkpoint
-    from model.learning.options import TrainingOptions
-    from model.learning.train import train
+    from model.core.options import TrainingOptions
+    from model.ingest.read import read_folder
+    from model.training import checkpoint
+    from model.training.train import train
     from workers.datasets import add_dataset
     from workers.models import insert_model
 

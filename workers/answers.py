@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from model.learning.card import Card
+from model.core.card import Card
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import Resolved, resolve
 from workers.catalog.database import AnyRow

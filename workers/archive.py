@@ -10,9 +10,9 @@ from zipfile import BadZipFile, ZipFile
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
-from model.data import store
-from model.errors import CorruptFile, InvalidInput, TooLarge
-from model.learning.card import Card
+from model.core.card import Card
+from model.core.errors import CorruptFile, InvalidInput, TooLarge
+from model.ingest import store
 from workers.catalog.tables import datasets
 from workers.catalog.versions import Name, newest_version, ref_of, stored_name
 from workers.datasets import Findings, find_dataset, insert_dataset

@@ -9,12 +9,12 @@ from cachetools.func import lru_cache
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from model.data import store
-from model.data.dataset import Dataset
-from model.data.note import Note
-from model.data.notes import notes
-from model.data.options import ReadOptions
-from model.data.read import append
+from model.ingest import store
+from model.ingest.dataset import Dataset
+from model.ingest.note import Note
+from model.ingest.notes import notes
+from model.ingest.options import ReadOptions
+from model.ingest.read import append
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import datasets
 from workers.catalog.versions import find_version, newest_version, ref_of, stored_name

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from model.errors import CorruptFile, InvalidInput, NonFinite, TooLarge, WhatifError
+from model.core.errors import CorruptFile, InvalidInput, NonFinite, TooLarge, WhatifError
 
 CATALOG_ERRORS = (OperationalError, InterfaceError, PoolTimeout)
 """The catalog cannot be reached or written to just now."""

@@ -2,7 +2,7 @@
 
 import time
 
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 from workers.catalog.database import Catalog
 from workers.errors import CATALOG_ERRORS
 from workers.files import Files

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from model.errors import InvalidInput, suggestion
+from model.core.errors import InvalidInput, suggestion
 from workers.catalog.tables import NOW, keys
 from workers.errors import Conflict, NotFound
 from workers.home import Home

@@ -7,7 +7,7 @@ import orjson
 from pydantic import Field
 from sqlalchemy import Connection, select
 
-from model.learning.card import Card
+from model.core.card import Card
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import champions, models
 from workers.catalog.versions import find_version, newest_version, ref_of, stored_name

@@ -4,8 +4,8 @@ import hashlib
 from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
-from model.data.panel import Panel
-from model.learning.card import Card
+from model.core.card import Card
+from model.core.panel import Panel
 from model.scenarios.request import Question
 from workers.catalog.versions import ref_of
 from workers.datasets import find_dataset, load_dataset

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from model.errors import InvalidInput
-from model.learning.card import Card
-from model.learning.options import EvaluationOptions, TrainingOptions
-from model.learning.plan import check
+from model.core.card import Card
+from model.core.errors import InvalidInput
+from model.core.options import EvaluationOptions, TrainingOptions
+from model.training.plan import check
 from workers.catalog.versions import Name, ref_of
 from workers.datasets import find_dataset, load_dataset
 from workers.home import Home

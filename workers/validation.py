@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from model.errors import InvalidInput, TooLarge, suggestion
+from model.core.errors import InvalidInput, TooLarge, suggestion
 
 _UNION_TAGS = {"remove", "add", "shift", "reorder"}
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 from model.scenarios.request import Scenario
 from workers.answers import Inquiry
 from workers.catalog.tables import champions, models

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel, Field
 
-from model.data.dataset import Dataset
-from model.matching import match
+from model.core.matching import match
+from model.ingest.dataset import Dataset
 from workers.datasets import DatasetVersion
 
 

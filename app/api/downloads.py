@@ -7,7 +7,7 @@ import polars as pl
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from model.scenarios.export import MEDIA_TYPES, Format, encode
+from model.reports.export import MEDIA_TYPES, Format, encode
 
 TABLE: dict[int | str, dict[str, Any]] = {
     200: {"description": "The table.", "content": {MEDIA_TYPES[f]: {} for f in get_args(Format)}}

@@ -12,9 +12,9 @@ from pydantic import BeforeValidator, Field, Json, ValidationError, WithJsonSche
 from pydantic.functional_validators import InstanceOf
 from starlette.datastructures import FormData, UploadFile
 
-from model.data.options import TABLES, ReadOptions
-from model.errors import InvalidInput
-from model.strict import Strict
+from model.core.errors import InvalidInput
+from model.core.strict import Strict
+from model.ingest.options import TABLES, ReadOptions
 from workers.catalog.versions import Name
 from workers.home import Home
 from workers.validation import explain

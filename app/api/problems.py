@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from model.errors import InvalidInput, WhatifError
+from model.core.errors import InvalidInput, WhatifError
 from workers.errors import CATALOG_ERRORS, Code, Failure
 from workers.logs import log
 from workers.validation import explain

@@ -11,7 +11,7 @@ from fastapi import FastAPI
 
 from app.api.access import is_loopback
 from app.api.main import create_app
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 from workers.home import Home
 from workers.keys import read_keyring
 from workers.logs import configure_logs, log

@@ -17,7 +17,7 @@ from structlog.contextvars import bind_contextvars
 from app.api.access import caller_of
 from app.api.problems import Refusal
 from app.api.service import Service, service_of
-from model.errors import InvalidInput
+from model.core.errors import InvalidInput
 from workers.answers import get_answer
 from workers.errors import Conflict
 from workers.home import Home

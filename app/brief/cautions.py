@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from model.core.words import long_date
 from model.scenarios.answer import Answer
-from model.scenarios.wording import long_date
 
 
 def cautions(answer: Answer, outcome: str) -> Iterator[str]:

@@ -8,9 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from app.brief import chart as geometry
 from app.brief.cautions import cautions
 from app.brief.words import describe, figure, spaced
-from model.learning.card import Card, Interval
+from model.core.card import Card, Interval
+from model.core.words import listed, long_date
 from model.scenarios.answer import Answer, RegionTotals
-from model.scenarios.wording import listed, long_date
 
 REGIONS = 6
 GRADES = {"none": "No evidence", "weak": "Weak evidence", "good": "Good evidence"}

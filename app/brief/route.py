@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from app.api.service import TheHome
 from app.brief.page import render
-from model.matching import match
+from model.core.matching import match
 from model.scenarios.answer import Answer
 from workers.answers import get_answer
 from workers.datasets import find_dataset, load_dataset

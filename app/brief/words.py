@@ -5,8 +5,8 @@ from datetime import date
 
 import numpy as np
 
+from model.core.words import listed, long_date
 from model.scenarios.request import Add, Edit, Remove, Reorder, Shift
-from model.scenarios.wording import listed, long_date
 
 
 def spaced(name: str) -> str:

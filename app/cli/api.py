@@ -13,7 +13,7 @@ import httpx
 from app.cli.files import save
 from app.cli.progress import progress_bar
 from app.cli.terminal import tell
-from model.errors import InvalidInput, WhatifError
+from model.core.errors import InvalidInput, WhatifError
 
 Json = Any
 

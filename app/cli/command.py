@@ -8,7 +8,7 @@ import typer
 from pydantic import ValidationError
 from typer.core import TyperCommand
 
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 from workers.validation import explain
 
 

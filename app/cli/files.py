@@ -9,7 +9,7 @@ from typing import IO, Annotated, Any
 
 import typer
 
-from model.errors import InvalidInput
+from model.core.errors import InvalidInput
 
 FORMATS = ("csv", "parquet", "json", "xlsx")
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 from workers.settings import Settings
 from workers.validation import explain
 

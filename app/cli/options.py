@@ -13,7 +13,7 @@ import typer
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from model.errors import InvalidInput
+from model.core.errors import InvalidInput
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole reply as JSON.")]
 DatasetRef = Annotated[

@@ -9,7 +9,7 @@ import httpx
 from pydantic import BaseModel, Field
 
 from app.cli.api import Api
-from model.errors import InvalidInput
+from model.core.errors import InvalidInput
 from workers.imports import importing
 
 if TYPE_CHECKING:

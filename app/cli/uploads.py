@@ -8,8 +8,8 @@ from app.cli.api import Api, Json
 from app.cli.options import chosen
 from app.cli.progress import progress_bar
 from app.cli.terminal import tell
-from model.data.options import ReadOptions
-from model.data.reading.naming import files_in
+from model.ingest.options import ReadOptions
+from model.ingest.reading.naming import files_in
 
 _DEFAULTS = ReadOptions()
 
@@ -30,7 +30,7 @@ def upload(
 def add_us_covid(api: Api, mirror: Path | None) -> Json:
     # Only this command reads tables itself, and the readers are slow to import.
     from app.cli.home import settings
-    from model.data.sources import us_covid
+    from model.ingest.sources import us_covid
     from workers.files import Files
 
     home = settings().home

@@ -15,16 +15,16 @@ from benchmarks.fitting import fitted
 from benchmarks.report import table
 from benchmarks.speed.timing import ms, typical
 from benchmarks.worlds import flips
-from model.data.panel import Panel
-from model.device import best_device
-from model.forecaster import Alternative, Totals
-from model.learning import checkpoint
-from model.learning.options import TrainingOptions
-from model.learning.train import train
+from model.compute.device import best_device
+from model.core.forecaster import Alternative, Totals
+from model.core.options import TrainingOptions
+from model.core.panel import Panel
+from model.core.trained import Trained
 from model.scenarios.draws import interval
 from model.scenarios.totals import numbers_of
 from model.simulators.epidemic import WorldSpec, simulate
-from model.trained import Trained
+from model.training import checkpoint
+from model.training.train import train
 
 DAYS, BATCH, ORIGIN = 21, 8, 200
 SCENARIOS = 2000

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.speed.chores import chores, peak_memory
 from benchmarks.speed.service import answer_times, long_job, scenarios, until_warm
 from benchmarks.speed.timing import latencies, ms, timed
-from model.data.export import write_folder
+from model.ingest.export import write_folder
 from model.simulators.epidemic import WorldSpec, simulate
 from tests.servers import Deployment
 

@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.reference import us_folder, us_panel
 from benchmarks.speed.chores import chores, peak_memory
 from benchmarks.speed.timing import latencies, ms, timed
-from model.data.panel import Panel
+from model.core.panel import Panel
 from tests.processes import RedisServer
 from tests.servers import Deployment, ok
 

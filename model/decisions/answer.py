@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import BaseModel, Field
 
-from model.learning.card import Grade, Interval
+from model.core.card import Grade, Interval
 from model.scenarios.answer import Evidence, Note
 from model.scenarios.request import Scenario
 

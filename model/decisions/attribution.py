@@ -7,9 +7,14 @@ from itertools import combinations
 import numpy as np
 from jaxtyping import Float
 
-from model.axes import Index
-from model.data.panel import Panel
-from model.data.spans import OPEN
+from model.core.axes import Index
+from model.core.card import Card, lowest
+from model.core.errors import InvalidInput, TooLarge
+from model.core.forecaster import Alternative, Rollout
+from model.core.options import Progress, Report
+from model.core.panel import Panel
+from model.core.spans import OPEN
+from model.core.trained import Trained
 from model.decisions.answer import (
     Attribution,
     Decomposition,
@@ -21,20 +26,15 @@ from model.decisions.answer import (
 from model.decisions.request import AttributionRequest
 from model.decisions.setting import Setting
 from model.decisions.shapley import MOST_EXACT, Coalition, shapley_weights
-from model.errors import InvalidInput, TooLarge
-from model.forecaster import Alternative, Rollout
-from model.learning.card import Card, lowest
-from model.learning.options import Progress, Report
+from model.reports.notes import notes
 from model.scenarios.answer import Evidence
 from model.scenarios.draws import Paired, blocks, interval, named
 from model.scenarios.evidence import evidence
 from model.scenarios.limits import MAX_ATTRIBUTED_POLICIES
-from model.scenarios.notes import notes
 from model.scenarios.record import record_for
 from model.scenarios.request import Remove
 from model.scenarios.resolve import Resolved
 from model.scenarios.window import choose_window
-from model.trained import Trained
 
 Value = Float[np.ndarray, "quantity outcome draw"]
 """Of a coalition: the baseline's total, the effect on it, and the mean log ratio to it."""

@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
+from model.core.forecaster import Forecaster
 from model.decisions.answer import LeftOut
 from model.decisions.rules import Lever, Rules, Run
 from model.decisions.search import Choice, Menu
-from model.forecaster import Forecaster
 from model.scenarios.draws import Paired, interval
 from model.scenarios.evidence import evidence
 from model.scenarios.resolve import Resolved

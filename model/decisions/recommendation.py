@@ -5,23 +5,23 @@ from math import isclose
 
 import numpy as np
 
-from model.data.panel import Panel
+from model.core.card import Card, Interval
+from model.core.errors import NonFinite
+from model.core.forecaster import DIVERGED
+from model.core.options import Progress, Report
+from model.core.panel import Panel
+from model.core.trained import Trained
 from model.decisions.answer import Plan, Recommendation
 from model.decisions.levers import Levers, unsupported
 from model.decisions.request import RecommendationRequest
 from model.decisions.rules import Rules
 from model.decisions.search import promising
-from model.errors import NonFinite
-from model.forecaster import DIVERGED
-from model.learning.card import Card, Interval
-from model.learning.options import Progress, Report
+from model.reports.notes import notes
+from model.reports.wording import effect_sentence
 from model.scenarios.draws import Paired, interval, named
 from model.scenarios.evidence import evidence
 from model.scenarios.limits import MAX_EDITS
-from model.scenarios.notes import notes
 from model.scenarios.resolve import Resolved
-from model.scenarios.wording import effect_sentence
-from model.trained import Trained
 
 ALIKE = 0.05
 """Plans of the same policies whose effects and costs lie this close are near copies."""

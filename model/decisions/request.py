@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from model.core.strict import Strict
 from model.scenarios.limits import MAX_CANDIDATES
 from model.scenarios.request import Edit, Level, Names, Question
-from model.strict import Strict
 
 
 class AttributionRequest(Question):

@@ -7,12 +7,12 @@ from math import inf
 
 import numpy as np
 
-from model.axes import Index
-from model.data.panel import Panel
+from model.core.axes import Index
+from model.core.card import Card
+from model.core.errors import InvalidInput
+from model.core.panel import Panel
 from model.decisions.request import RecommendationRequest
 from model.decisions.setting import Setting
-from model.errors import InvalidInput
-from model.learning.card import Card
 from model.scenarios.lookup import Lookup
 from model.scenarios.record import record_for
 from model.scenarios.request import Add

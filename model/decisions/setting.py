@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from model.data.panel import Panel
-from model.learning.card import Card
+from model.core.card import Card
+from model.core.panel import Panel
 from model.scenarios.record import Record
 from model.scenarios.request import Edit, Question, Scenario
 from model.scenarios.resolve import Resolved, resolve

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Float
 
-from model.data.panel import Panel
-from model.evaluation.scores import QUANTILES, at_level, weighted_interval_score
-from model.forecaster import roll_out_calendar
-from model.learning.card import Backtest, HorizonScores, RegionScores, Scores
+from model.core.card import Backtest, HorizonScores, RegionScores, Scores
+from model.core.forecaster import roll_out_calendar
+from model.core.panel import Panel
+from model.core.scores import QUANTILES, at_level, weighted_interval_score
+from model.core.series import blocks_of, filled
 from model.methods.base import Method
-from model.series import blocks_of, filled
 
 SCORED_REGIONS = 1_000
 """Of a larger cohort, the systems that hold about so many regions are scored."""

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from model.data.panel import Panel
-from model.data.spans import Spans
+from model.core.card import GRADES, Grade, Interval, Placebo, PolicyCard, lowest
+from model.core.forecaster import Alternative
+from model.core.panel import Panel
+from model.core.series import divide
+from model.core.spans import Spans
+from model.core.spec import Spec
 from model.evaluation.support import Support, support_of
-from model.forecaster import Alternative
-from model.learning.card import GRADES, Grade, Interval, Placebo, PolicyCard, lowest
 from model.methods.base import Method
-from model.series import divide
-from model.spec import Spec
 
 FEWEST_SWITCHES = {"weak": 4, "good": 20}
 LEAST_SEPARABILITY = {"weak": 0.05, "good": 0.4}

@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from model.data.panel import Panel
-from model.learning.card import Placebo
-from model.response.likelihood import Likelihood
-from model.response.records import records_of, searched
-from model.response.regression import normal_scales, solve, surprise_weights
-from model.response.response import Response
-from model.spec import Spec
+from model.core.card import Placebo
+from model.core.panel import Panel
+from model.core.spec import Spec
+from model.effects.contagion.likelihood import Likelihood
+from model.effects.contagion.records import records_of, searched
+from model.effects.contagion.regression import normal_scales, solve, surprise_weights
+from model.effects.contagion.response import Response
 
 LEAD_PERIODS = 3
 LEAD_LIMIT = 2.6

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from model.data.panel import Panel
-from model.series import runs_of
+from model.core.panel import Panel
+from model.core.series import runs_of
 
 ENTANGLED = 0.6
 """Switches of two policies that correlate this much are too alike to tell apart."""

@@ -9,19 +9,19 @@ from cachetools import LRUCache
 from jaxtyping import Float
 from torch import nn
 
-from model.axes import Calendar, Draws
-from model.data.panel import Panel
-from model.device import numbers_at_once, sent
-from model.errors import NonFinite
-from model.forecaster import DIVERGED, Alternative, Rollout, Totals
-from model.learning.loop import fit_members
-from model.learning.run import Run
-from model.learning.windows import Windows
+from model.baselines.forecast_error import Spread
+from model.compute.device import numbers_at_once, sent
+from model.compute.run import Run
+from model.compute.stack import Stack, stacks
+from model.core.axes import Calendar, Draws
+from model.core.errors import NonFinite
+from model.core.forecaster import DIVERGED, Alternative, Rollout, Totals
+from model.core.panel import Panel
+from model.core.spec import Spec
 from model.methods.outlook import Outlook
-from model.methods.spread import Spread
-from model.networks.batch import Network
-from model.spec import Spec
-from model.stack import Stack, stacks
+from model.networks.common.batch import Network
+from model.networks.common.loop import fit_members
+from model.networks.common.windows import Windows
 
 CALIBRATION_WINDOWS = 16
 MOST_RETURNED = 2**24

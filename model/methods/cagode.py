@@ -10,28 +10,29 @@ from jaxtyping import Float, Int
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from model.axes import Calendar, Index
-from model.data.panel import Panel
-from model.device import numbers_at_once, sent
-from model.graph import MIXED, graph_of
-from model.learning.run import Run
-from model.learning.windows import Windows
+from model.baselines.growth_scale import GrowthScale
+from model.compute.device import numbers_at_once, sent
+from model.compute.run import Run
+from model.compute.stack import Stack
+from model.core.axes import Calendar, Index
+from model.core.graph import MIXED, graph_of
+from model.core.grid import WEEK
+from model.core.panel import Panel
+from model.core.series import by_day, fading_sum, level_of, sizes_of
+from model.core.spec import Spec
+from model.effects.contagion.dynamics import MOST_LOG_RATIO, carry
+from model.effects.contagion.fit import fit_response
+from model.effects.contagion.pushes import Pushes
+from model.effects.contagion.records import shares_and_openness
+from model.effects.contagion.response import Response
+from model.effects.contagion.terms import LAGS, convolution
+from model.effects.contagion.variety import variety_of
 from model.methods.base import Method
 from model.methods.outlook import Outlook, Solved
-from model.networks.cagode import CagOde
-from model.networks.config import config_of
-from model.networks.growth_scale import GrowthScale
-from model.networks.layers import in_periods
-from model.response.dynamics import MOST_LOG_RATIO, carry
-from model.response.fit import fit_response
-from model.response.pushes import Pushes
-from model.response.records import shares_and_openness
-from model.response.response import Response
-from model.response.terms import LAGS, convolution
-from model.response.variety import variety_of
-from model.series import WEEK, by_day, fading_sum, level_of, sizes_of
-from model.spec import Spec
-from model.stack import Stack
+from model.networks.cagode.config import config_of
+from model.networks.cagode.network import CagOde
+from model.networks.common.layers import in_periods
+from model.networks.common.windows import Windows
 
 Edges = tuple[Int[Tensor, "*graph region slot"], Float[Tensor, "*graph region slot"]]
 """Neighbours, and the mixing with them."""

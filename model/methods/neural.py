@@ -8,14 +8,14 @@ from cachetools import LRUCache
 from jaxtyping import Float
 from torch import Tensor
 
-from model.data.panel import Panel
-from model.forecaster import Alternative
-from model.learning.windows import Windows
+from model.compute.stack import Stack
+from model.core.forecaster import Alternative
+from model.core.panel import Panel
+from model.core.spec import Spec
 from model.methods.base import Method
 from model.methods.outlook import Outlook, Solved
-from model.networks.batch import Batch, Network
-from model.spec import Spec
-from model.stack import Stack
+from model.networks.common.batch import Batch, Network
+from model.networks.common.windows import Windows
 
 MOST_LOG_RATIO = 60
 

@@ -12,11 +12,11 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
-from model.data.panel import Panel
-from model.device import sent
-from model.methods.spread import Spread
-from model.series import filled
-from model.stack import Stack
+from model.baselines.forecast_error import Spread
+from model.compute.device import sent
+from model.compute.stack import Stack
+from model.core.panel import Panel
+from model.core.series import filled
 
 LARGEST = 1e18
 """The cap on a day where the population is unknown."""

@@ -2,15 +2,15 @@
 
 import torch
 
-from model.device import best_device
+from model.compute.device import best_device
+from model.core.spec import Spec
 from model.methods.base import Method
 from model.methods.cagode import Responsive
 from model.methods.neural import Sampled
 from model.methods.tcfimt import Recurrent
-from model.networks.cagode import CagOde
-from model.networks.config import config_of
-from model.networks.z_scale import ZScale
-from model.spec import Spec
+from model.networks.cagode.config import config_of
+from model.networks.cagode.network import CagOde
+from model.networks.cagode.z_scale import ZScale
 
 
 def _paper(spec: Spec) -> Method:

@@ -8,15 +8,15 @@ from jaxtyping import Float
 from scipy.special import ndtri, stdtrit
 from torch import Tensor
 
-from model.data.panel import Panel
-from model.device import sent
-from model.learning.windows import Windows
+from model.compute.device import sent
+from model.compute.randomness import stratified_normal
+from model.core.panel import Panel
+from model.core.spec import Spec
 from model.methods.neural import Differenced, Runs
-from model.networks.batch import Batch
-from model.networks.tcfimt import Encoded, Tcfimt
-from model.networks.tcfimt_config import config_of
-from model.randomness import stratified_normal
-from model.spec import Spec
+from model.networks.common.batch import Batch
+from model.networks.common.windows import Windows
+from model.networks.tcfimt.config import config_of
+from model.networks.tcfimt.network import Encoded, Tcfimt
 
 MOST_RESAMPLED = 500
 """With more regions than this, seeds differ more than samples do, and weights only add noise."""

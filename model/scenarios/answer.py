@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from model.learning.card import Grade, Interval
+from model.core.card import Grade, Interval
+from model.core.grid import Step
 from model.scenarios.request import Scenario
 
 
@@ -109,7 +110,7 @@ class Answer(BaseModel):
     model: str = Field(description="The exact version.")
     dataset: str | None = Field(description="The exact version.")
     system: str | None
-    step: Literal["day", "week"]
+    step: Step
     as_of: datetime.date
     start: datetime.date
     end: datetime.date

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from model.errors import NonFinite
-from model.forecaster import DIVERGED, Rollout
+from model.core.errors import NonFinite
+from model.core.forecaster import DIVERGED, Rollout
 
 BOUNDS = ("median", "lower", "upper")
 _LEVELS = np.array([0.5, 0.05, 0.95])

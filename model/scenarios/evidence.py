@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from model.axes import Index
-from model.data.spans import Spans
-from model.learning.card import GRADES, lowest
+from model.core.axes import Index
+from model.core.card import GRADES, lowest
+from model.core.spans import Spans
+from model.core.words import listed
 from model.scenarios.answer import Evidence
 from model.scenarios.precedent import Precedent, precedent
 from model.scenarios.resolve import Resolved
-from model.scenarios.wording import listed
 
 _PAIRINGS = {
     (0, 0): "off together with {}",

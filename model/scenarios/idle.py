@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from model.scenarios.calendar.target import Target
+from model.scenarios.calendar.track import Track
 from model.scenarios.request import Add, Edit, Remove, Shift
 from model.scenarios.resolve import Resolved
-from model.scenarios.target import Target
-from model.scenarios.track import Track
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from model.axes import Index
-from model.data.names import fold
-from model.errors import InvalidInput, unknown_name
+from model.core.axes import Index
+from model.core.errors import InvalidInput, unknown_name
+from model.core.names import fold
 
 
 class Lookup:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from model.data.panel import Panel
+from model.core.panel import Panel
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Precedent:
 def precedent(panel: Panel, steps: int) -> Precedent:
     """Of the first `steps` days."""
     policies = len(panel.policies)
-    calendar = panel.spans.calendar((steps, len(panel.regions), policies), panel.step_days)
+    calendar = panel.spans.calendar((steps, len(panel.regions), policies), panel.grid)
     on = calendar > 0
     rows = on.reshape(steps * len(panel.regions), policies)
     states = np.stack([~rows, rows], axis=-1).reshape(len(rows), -1).astype(np.float32)

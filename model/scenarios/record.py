@@ -6,15 +6,15 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from model.data.names import fold
-from model.data.panel import Panel
-from model.data.spans import OPEN, Spans
-from model.errors import InvalidInput
-from model.learning.card import Card
+from model.core.card import Card
+from model.core.errors import InvalidInput
+from model.core.names import fold
+from model.core.panel import Panel
+from model.core.spans import OPEN, Spans
+from model.scenarios.calendar.timeline import Timeline
 from model.scenarios.limits import MAX_DAYS_AHEAD
 from model.scenarios.lookup import Lookup
 from model.scenarios.request import Question
-from model.scenarios.timeline import Timeline
 
 _KEPT = 8
 """Records in use at once. Each keeps its dataset alive, and the forecaster's work on it."""

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from model.core.strict import Strict
 from model.scenarios.limits import MAX_EDITS, MAX_SHIFT_DAYS
-from model.strict import Strict
 
 Names = Annotated[tuple[str, ...], Field(min_length=1)]
 Days = Annotated[int, Field(ge=-MAX_SHIFT_DAYS, le=MAX_SHIFT_DAYS)]

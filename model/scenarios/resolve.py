@@ -7,15 +7,15 @@ from hashlib import sha256
 
 import numpy as np
 
-from model.axes import Calendar
-from model.data.panel import Panel
-from model.data.spans import OPEN, Spans
-from model.forecaster import Alternative
-from model.learning.card import Card
-from model.scenarios.edits import Draft
+from model.core.axes import Calendar
+from model.core.card import Card
+from model.core.forecaster import Alternative
+from model.core.panel import Panel
+from model.core.spans import OPEN, Spans
+from model.scenarios.calendar.edits import Draft
+from model.scenarios.calendar.timeline import Timeline
 from model.scenarios.record import Record, record_for
 from model.scenarios.request import Scenario
-from model.scenarios.timeline import Timeline
 from model.scenarios.window import Window, choose_window
 
 ENGINE = 2

@@ -5,10 +5,10 @@ from math import prod
 
 import numpy as np
 
-from model.data.panel import Panel
-from model.errors import InvalidInput, TooLarge
-from model.learning.card import Card
-from model.scenarios.edits import Draft
+from model.core.card import Card
+from model.core.errors import InvalidInput, TooLarge
+from model.core.panel import Panel
+from model.scenarios.calendar.edits import Draft
 from model.scenarios.limits import MAX_BATCH
 from model.scenarios.lookup import Lookup
 from model.scenarios.record import record_for

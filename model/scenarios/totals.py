@@ -6,9 +6,9 @@ from datetime import date
 
 import numpy as np
 
-from model.errors import NonFinite
-from model.forecaster import DIVERGED, Alternative, Forecaster, Totals
-from model.learning.card import lowest
+from model.core.card import lowest
+from model.core.errors import NonFinite
+from model.core.forecaster import DIVERGED, Alternative, Forecaster, Totals
 from model.scenarios.evidence import evidence
 from model.scenarios.record import Record
 from model.scenarios.resolve import Resolved

@@ -6,7 +6,7 @@ import numpy as np
 import safetensors.numpy
 from jaxtyping import Float
 
-from model.forecaster import Forecaster, Rollout, Totals
+from model.core.forecaster import Forecaster, Rollout, Totals
 from model.scenarios.draws import Paired, blocks, interval
 from model.scenarios.resolve import Resolved
 

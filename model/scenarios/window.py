@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from model.errors import InvalidInput, TooLarge
+from model.core.errors import InvalidInput, TooLarge
 from model.scenarios.limits import MAX_CELLS, MAX_DAYS_AHEAD
 from model.scenarios.record import Record
 

@@ -5,7 +5,7 @@ from zlib import crc32
 import numpy as np
 from pydantic import Field
 
-from model.strict import Strict
+from model.core.strict import Strict
 
 
 class Seeded(Strict):

@@ -5,7 +5,7 @@ from typing import get_args
 
 import pytest
 
-from model.learning.options import Method, TrainingOptions
+from model.core.options import Method, TrainingOptions
 from model.simulators import epidemic, tumour
 
 
@@ -30,7 +30,7 @@ def small_panels(small_world):
 def quick_model(small_panels):
     """`quick_model(method, kind)` trains on `small_panels[kind]`, once a session."""
     # Imported here so that tests without a model do not wait for torch.
-    from model.learning.train import train
+    from model.training.train import train
 
     @cache
     def fit(method, kind):

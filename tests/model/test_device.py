@@ -9,10 +9,10 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from model.device import numbers_at_once
-from model.learning import checkpoint
-from model.learning.options import TrainingOptions
-from model.learning.train import train
+from model.compute.device import numbers_at_once
+from model.core.options import TrainingOptions
+from model.training import checkpoint
+from model.training.train import train
 from tests.model.methods.test_rollouts import flips
 from tests.model.second_device import SecondDevice
 

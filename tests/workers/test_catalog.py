@@ -8,8 +8,8 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
-from model.data.read import read_folder
-from model.errors import WhatifError
+from model.core.errors import WhatifError
+from model.ingest.read import read_folder
 from workers.catalog import database
 from workers.catalog.revision import RevisionReader
 from workers.catalog.tables import datasets, keys, metadata, revision

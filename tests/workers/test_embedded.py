@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from app.api.local import local_client
-from model.learning import checkpoint
+from model.training import checkpoint
 from tests.processes import until
 from tests.servers import Deployment, lift_masks, ok
 from workers.catalog.tables import answers, jobs

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from model.errors import InvalidInput
-from model.learning.options import Progress
+from model.core.errors import InvalidInput
+from model.core.options import Progress
 from workers.catalog.tables import jobs, keys
 from workers.errors import QueueFull
 from workers.jobs.lease import Lease, LeaseLost

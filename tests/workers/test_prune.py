@@ -5,7 +5,7 @@ from io import BytesIO
 
 import pytest
 
-from model.data.read import read_folder
+from model.ingest.read import read_folder
 from model.scenarios.request import Scenario
 from tests.servers import lift_masks
 from tests.workers.test_jobs import ORDER, accept

@@ -7,11 +7,11 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, SkipValidation, model_validator
 from sqlalchemy import Connection, func, select
 
-from model.errors import InvalidInput
+from model.core.errors import InvalidInput
+from model.core.strict import Strict
 from model.scenarios.limits import MAX_BATCH
 from model.scenarios.request import Scenario, Sweep
 from model.scenarios.sweep import Swept
-from model.strict import Strict
 from workers.catalog.tables import batch_items, batches, jobs
 from workers.errors import Failure, NotFound, QueueFull
 from workers.home import Home

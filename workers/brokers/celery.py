@@ -7,7 +7,7 @@ from celery import signals
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
 
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 from workers.brokers.redis import TASK, RedisOutbox
 from workers.jobs.heartbeat import worker_name
 from workers.jobs.records import QUEUES_OF, Pool

@@ -7,7 +7,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import cast
 
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 from workers.jobs.records import Pool, Queue
 from workers.jobs.worker import GRACE_SECONDS, Worker
 from workers.logs import configure_logs, log

@@ -9,7 +9,7 @@ from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 from workers.brokers.broker import Wake
 from workers.jobs.records import QUEUE_OF, Queue
 from workers.logs import log

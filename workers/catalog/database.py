@@ -23,7 +23,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 from workers.catalog.tables import revision
 from workers.settings import Settings
 

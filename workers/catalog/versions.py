@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 from sqlalchemy import Connection, Table, func, select
 
-from model.errors import suggestion
+from model.core.errors import suggestion
 from workers.catalog.database import AnyRow, Catalog
 from workers.catalog.tables import champions, models
 from workers.errors import NotFound

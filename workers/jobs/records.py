@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, bindparam, func, select
 
-from model.learning.card import Loss
+from model.core.card import Loss
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import NOW, jobs
 from workers.errors import Conflict, Failure, NotFound

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, func, select
 from sqlalchemy.exc import IntegrityError
 
-from model.errors import InvalidInput
+from model.core.errors import InvalidInput
 from workers.brokers.broker import Broker
 from workers.catalog.tables import NOW, jobs, replays
 from workers.errors import QueueFull

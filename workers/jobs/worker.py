@@ -11,7 +11,7 @@ from typing import Any
 
 from structlog.contextvars import bound_contextvars
 
-from model.learning.options import Progress
+from model.core.options import Progress
 from workers.brokers.broker import Outbox
 from workers.errors import CATALOG_ERRORS, Failure
 from workers.home import Home

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import orjson
 from pydantic import ValidationError
 
-from model.errors import InvalidInput, WhatifError
+from model.core.errors import InvalidInput, WhatifError
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import resolve
 from model.scenarios.sweep import Swept

@@ -6,13 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from model.core.options import Progress
 from model.decisions.attribution import attribute
 from model.decisions.recommendation import recommend
 from model.decisions.request import AttributionRequest, RecommendationRequest
-from model.learning.options import Progress
-from model.scenarios import hubverse
-from model.scenarios.assemble import assemble
-from model.scenarios.export import encode
+from model.reports import hubverse
+from model.reports.assemble import assemble
+from model.reports.export import encode
 from model.scenarios.request import Question, Scenario
 from model.scenarios.trajectories import Trajectories, compute
 from workers.answers import Inquiry, hubverse_key, insert_answer

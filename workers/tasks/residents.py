@@ -8,9 +8,9 @@ from typing import TypeVar
 
 import torch
 
-from model.errors import CorruptFile
-from model.learning import checkpoint
-from model.trained import Trained
+from model.core.errors import CorruptFile
+from model.core.trained import Trained
+from model.training import checkpoint
 from workers.errors import OutOfMemory
 from workers.files import digest_of
 from workers.home import Home

@@ -2,11 +2,11 @@
 
 import shutil
 
-from model.errors import CorruptFile
-from model.evaluation.evaluate import evaluate
-from model.learning import checkpoint
-from model.learning.card import Comparison
-from model.learning.train import train
+from model.core.card import Comparison
+from model.core.errors import CorruptFile
+from model.training import checkpoint
+from model.training.evaluate import evaluate
+from model.training.train import train
 from workers.catalog.tables import models
 from workers.catalog.versions import newest_version, ref_of, stored_name
 from workers.datasets import load_dataset

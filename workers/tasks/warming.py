@@ -1,6 +1,6 @@
 """A rollout worker's part in keeping the champions warm."""
 
-from model.scenarios.assemble import assemble
+from model.reports.assemble import assemble
 from workers.answers import Inquiry
 from workers.background import attempt, repeat
 from workers.jobs.worker import Worker

@@ -13,7 +13,7 @@ from app.api import openapi
 from app.api.downloads import TABLE, attachment, file_response, table_response
 from app.api.service import TheHome
 from app.api.waiting import queued
-from model.scenarios.export import MEDIA_TYPES, Format, spreadsheet_safe
+from model.reports.export import MEDIA_TYPES, Format, spreadsheet_safe
 from model.scenarios.limits import MAX_BATCH
 from workers.batches.orders import BatchRequest, order_batch
 from workers.batches.results import get_batch, pages

@@ -11,7 +11,7 @@ from app.api.access import OPERATORS
 from app.api.contents import Contents, Observed, contents, observed
 from app.api.forms import CheckedTables, NamedTables, Tables, documented, read_form
 from app.api.service import TheHome
-from model.data.read import read_dataset
+from model.ingest.read import read_dataset
 from workers import datasets
 from workers.catalog.versions import Name
 from workers.datasets import DatasetVersion, Findings, describe_dataset, find_dataset, load_dataset

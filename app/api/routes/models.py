@@ -13,7 +13,7 @@ from app.api.downloads import file_response
 from app.api.forms import ModelFile, documented, read_form
 from app.api.service import TheHome
 from app.api.waiting import queued
-from model.strict import Strict
+from model.core.strict import Strict
 from workers import archive, models
 from workers.catalog.versions import Name
 from workers.jobs.records import Job

@@ -14,9 +14,9 @@ from app.api.remembering import RememberingRoute
 from app.api.service import Snapshot, TheHome, service_of
 from app.api.telemetry import cache_hits, cache_misses
 from app.api.waiting import json_response, outcome, start_job, submit_order
-from model.scenarios import hubverse
+from model.reports import hubverse
+from model.reports.export import Format, table
 from model.scenarios.answer import Answer
-from model.scenarios.export import Format, table
 from model.scenarios.request import Scenario
 from model.scenarios.trajectories import Trajectories
 from workers.answers import Inquiry, get_answer, hubverse_key, inquiry_behind, stored_answer

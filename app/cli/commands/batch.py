@@ -5,7 +5,7 @@ from app.cli.options import AsJson, spread
 from app.cli.server import Server
 from app.cli.terminal import say_json, tell
 from app.cli.views.batches import show_rows
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 
 SHOWN = 20
 PAGE = 2000

@@ -10,9 +10,9 @@ from app.cli.server import Server
 from app.cli.terminal import say, say_json, table
 from app.cli.uploads import add_us_covid, upload
 from app.cli.views.datasets import extent, show_findings
-from model.data.options import ReadOptions
-from model.data.reading.naming import files_in
-from model.errors import InvalidInput
+from model.core.errors import InvalidInput
+from model.ingest.options import ReadOptions
+from model.ingest.reading.naming import files_in
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The dataset's name.")]
 Folder = Annotated[

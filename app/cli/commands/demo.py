@@ -19,9 +19,9 @@ from app.cli.terminal import say, table, tell
 from app.cli.truth import true_removals
 from app.cli.uploads import add_us_covid, upload
 from app.cli.views.answers import show_answer
-from model.data.export import write_folder
-from model.data.read import files_in, read_folder
-from model.errors import InvalidInput, WhatifError
+from model.core.errors import InvalidInput, WhatifError
+from model.ingest.export import write_folder
+from model.ingest.read import files_in, read_folder
 from model.simulators.epidemic import DEMO, World, simulate
 
 HOST = "127.0.0.1"

@@ -3,7 +3,7 @@ from app.cli.options import AsJson, DatasetRef, chosen, spread
 from app.cli.server import Server
 from app.cli.terminal import say, say_json
 from app.cli.views.cards import show_evaluation
-from model.learning.options import EvaluationOptions, TrainingOptions
+from model.core.options import EvaluationOptions, TrainingOptions
 
 app = App()
 

@@ -11,7 +11,7 @@ from app.cli.options import AsJson, spread
 from app.cli.server import Server
 from app.cli.terminal import say, say_json, table
 from app.cli.views.cards import show_card
-from model.errors import InvalidInput
+from model.core.errors import InvalidInput
 
 Ref = Annotated[str, typer.Argument(metavar="MODEL", help="NAME for the champion, or NAME@N.")]
 

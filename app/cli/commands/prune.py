@@ -6,7 +6,7 @@ import typer
 from app.cli.command import App
 from app.cli.home import open_home
 from app.cli.terminal import say, section
-from model.data.note import counted
+from model.ingest.note import counted
 from workers.prune import prune as prune_home
 
 app = App()

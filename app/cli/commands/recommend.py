@@ -10,7 +10,7 @@ from app.cli.options import AsJson, spread
 from app.cli.server import Server
 from app.cli.terminal import say_json, tell
 from app.cli.views.decisions import show_recommendation
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 
 app = App()
 

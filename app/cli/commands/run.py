@@ -9,7 +9,7 @@ from app.cli.options import AsJson, spread
 from app.cli.server import Server
 from app.cli.terminal import say_json
 from app.cli.views.answers import show_answer
-from model.errors import InvalidInput
+from model.core.errors import InvalidInput
 
 app = App()
 

@@ -9,9 +9,9 @@ from app.cli.command import App
 from app.cli.options import spread
 from app.cli.terminal import say
 from app.cli.truth import true_removals
-from model.data.export import write_folder
-from model.data.note import counted
-from model.errors import InvalidInput
+from model.core.errors import InvalidInput
+from model.ingest.export import write_folder
+from model.ingest.note import counted
 from model.simulators import epidemic, tumour
 from model.simulators.tumour.cohort import Cohort
 

@@ -7,7 +7,7 @@ from app.cli.options import AsJson, DatasetRef, chosen, spread
 from app.cli.server import Server
 from app.cli.terminal import say, say_json
 from app.cli.views.cards import show_effects
-from model.learning.options import TrainingOptions
+from model.core.options import TrainingOptions
 
 app = App()
 

@@ -5,7 +5,7 @@ import typer
 
 from app.cli.command import App
 from app.cli.home import settings
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 from workers.home import Home
 from workers.jobs.heartbeat import runs_here
 from workers.jobs.records import Pool

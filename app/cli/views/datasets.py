@@ -2,7 +2,7 @@
 
 from app.cli.api import Json
 from app.cli.terminal import say, section
-from model.data.note import counted
+from model.ingest.note import counted
 
 
 def show_findings(headline: str, found: Json) -> None:

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from jaxtyping import Float
 
-from model.data.panel import Flows
+from model.core.panel import Flows
 from model.simulators.epidemic.spec import WorldSpec
 
 _PARTNERS = 6

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from model.axes import Calendar, Values
-from model.data.panel import Panel
-from model.data.spans import OPEN, Spans
+from model.core.axes import Calendar, Values
+from model.core.panel import Panel
+from model.core.spans import OPEN, Spans
 from model.simulators.epidemic.geography import Geography, draw_geography
 from model.simulators.epidemic.governments import Governments
 from model.simulators.epidemic.outbreak import OUTCOMES, Outbreak
@@ -60,7 +60,7 @@ def simulate(spec: WorldSpec) -> World:
     values[spec.stream("gaps").random(values.shape[:2]) < spec.setting("missing")] = np.nan
     panel = Panel(
         first=_FIRST_SUNDAY + timedelta(days=spec.step_days - 1),
-        step_days=spec.step_days,
+        step=spec.step,
         regions=geography.codes,
         columns=OUTCOMES,
         values=values,

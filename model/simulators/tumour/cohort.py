@@ -6,9 +6,9 @@ from datetime import date
 import numpy as np
 from scipy.special import expit
 
-from model.axes import Calendar, Values
-from model.data.panel import Panel
-from model.data.spans import Spans
+from model.core.axes import Calendar, Values
+from model.core.panel import Panel
+from model.core.spans import Spans
 from model.simulators.tumour.growth import DEATH_VOLUME, Growth
 from model.simulators.tumour.patients import Patients, diameter_of, draw_patients
 from model.simulators.tumour.spec import CohortSpec
@@ -41,7 +41,7 @@ def simulate(spec: CohortSpec) -> Cohort:
     names = [f"T{number + 1:02}" for number in range(spec.regions)]
     panel = Panel(
         first=_FIRST_DAY,
-        step_days=1,
+        step="day",
         regions=tuple(names) * spec.patients,
         columns=("volume",),
         values=volumes[..., None].astype(np.float32),

@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Float
 from scipy.special import ndtr, ndtri
 
-from model.data.panel import Flows
+from model.core.panel import Flows
 from model.simulators.tumour.spec import CohortSpec
 
 _STAGES = np.array(

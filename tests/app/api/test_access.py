@@ -5,7 +5,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from app.api.serve import serve
-from model.errors import WhatifError
+from model.core.errors import WhatifError
 from tests.processes import until
 from tests.servers import Deployment, lift_masks, ok
 from workers.keys import create_key, revoke_key

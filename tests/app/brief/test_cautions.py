@@ -1,7 +1,7 @@
 import pytest
 
 from app.brief.cautions import cautions
-from model.learning.card import Interval
+from model.core.card import Interval
 from model.scenarios.answer import Answer
 from tests.servers import lift_masks
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from app.cli.main import COMMANDS
-from model.data.options import ReadOptions
+from model.ingest.options import ReadOptions
 from tests.app.cli.conftest import spawned
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from model.data.read import read_folder
+from model.ingest.read import read_folder
 from model.simulators.epidemic import WorldSpec, simulate
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from model.data.export import write_folder
+from model.ingest.export import write_folder
 from model.simulators import epidemic, tumour
 
 MARKUP = '<a href="/x"><img src=x onerror=alert(1)>'

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from model.core.errors import InvalidInput
 from model.decisions.attribution import attribute, check
 from model.decisions.request import AttributionRequest
-from model.errors import InvalidInput
 from tests.model.scenarios.toy import Multiplier, card_of, day, panel_of, toy_model
 
 PANEL = panel_of(

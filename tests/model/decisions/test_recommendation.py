@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from model.data.spans import Spans
+from model.core.errors import InvalidInput
+from model.core.spans import Spans
+from model.core.trained import Trained
 from model.decisions.recommendation import check, recommend
 from model.decisions.request import RecommendationRequest
-from model.errors import InvalidInput
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import resolve
 from model.scenarios.totals import totals
-from model.trained import Trained
 from tests.model.scenarios.toy import (
     POLICIES,
     REGIONS,

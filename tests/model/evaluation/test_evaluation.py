@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from model.data.spans import Spans
-from model.errors import InvalidInput
+from model.core.errors import InvalidInput
+from model.core.options import EvaluationOptions, TrainingOptions
+from model.core.scores import QUANTILES, weighted_interval_score
+from model.core.spans import Spans
 from model.evaluation.backtest import scores, trial
-from model.evaluation.evaluate import evaluate
-from model.evaluation.scores import QUANTILES, weighted_interval_score
 from model.evaluation.support import support_of
-from model.learning.options import EvaluationOptions, TrainingOptions
+from model.training.evaluate import evaluate
 
 
 def test_the_weighted_interval_score_agrees_with_its_interval_form():

@@ -4,8 +4,8 @@ from unittest.mock import patch
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
-from model.data.spans import OPEN, Spans
-from model.forecaster import Alternative, roll_out_calendar
+from model.core.forecaster import Alternative, roll_out_calendar
+from model.core.spans import OPEN, Spans
 
 
 def flips(panel, starts):

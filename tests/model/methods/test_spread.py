@@ -5,9 +5,9 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from model.errors import NonFinite
-from model.forecaster import roll_out_calendar
-from model.methods.spread import Spread
+from model.baselines.forecast_error import Spread
+from model.core.errors import NonFinite
+from model.core.forecaster import roll_out_calendar
 
 
 def test_calibrated_draws_miss_as_far_as_past_forecasts_did(quick_model):

@@ -6,14 +6,14 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm, t
 
-from model.data.spans import Spans
-from model.forecaster import roll_out_calendar
-from model.learning.options import TrainingOptions
-from model.learning.plan import spec_of
-from model.learning.run import Run
+from model.compute.run import Run
+from model.core.forecaster import roll_out_calendar
+from model.core.options import TrainingOptions
+from model.core.spans import Spans
 from model.methods.registry import build
 from model.methods.tcfimt import levelled, mixing
 from model.simulators import epidemic, tumour
+from model.training.plan import spec_of
 
 
 def fitted(panel, **changes):

@@ -6,8 +6,8 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from model.forecaster import roll_out_calendar
-from model.networks.recent import without_backlogs
+from model.core.forecaster import roll_out_calendar
+from model.networks.common.recent import without_backlogs
 
 
 @pytest.fixture(params=["cagode", "cagode-paper"])

@@ -11,11 +11,11 @@ from scipy.special import ndtr
 from torch.distributions import Normal
 from torch.distributions import kl_divergence as reference_kl
 
-from model.networks.config import Config
-from model.networks.encoder import Encoder, SpatioTemporalAttention, kl_divergence
-from model.networks.fusing import TreatmentFusing
-from model.networks.graph_ode import GraphOde
-from model.networks.layers import reverse_gradient, time_encoding
+from model.networks.cagode.config import Config
+from model.networks.cagode.encoder import Encoder, SpatioTemporalAttention, kl_divergence
+from model.networks.cagode.fusing import TreatmentFusing
+from model.networks.cagode.graph_ode import GraphOde
+from model.networks.common.layers import reverse_gradient, time_encoding
 
 NEIGHBOURS = torch.tensor([[0, 1, 2], [1, 2, 0], [2, 0, 2]])
 USED = torch.tensor([[True, True, True], [True, True, True], [True, True, False]])

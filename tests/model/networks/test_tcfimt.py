@@ -5,9 +5,9 @@ import torch
 from torch import nn, tensor
 from torch.testing import assert_close
 
-from model.networks.tcfimt_heads import OutcomeHeads
-from model.networks.tcfimt_inputs import lagged_means, own_responses
-from model.networks.tcfimt_losses import (
+from model.networks.tcfimt.heads import OutcomeHeads
+from model.networks.tcfimt.inputs import lagged_means, own_responses
+from model.networks.tcfimt.losses import (
     balancing,
     contrast,
     corrupted,

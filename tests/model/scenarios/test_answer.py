@@ -4,14 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from model.errors import NonFinite
-from model.evaluation.scores import QUANTILES
+from model.core.errors import NonFinite
+from model.core.scores import QUANTILES
+from model.reports.assemble import assemble
+from model.reports.wording import effect_sentence
 from model.scenarios.answer import Answer
-from model.scenarios.assemble import assemble
 from model.scenarios.draws import quantiles
 from model.scenarios.totals import COLUMNS, totals
 from model.scenarios.trajectories import compute
-from model.scenarios.wording import effect_sentence
 from tests.model.scenarios.toy import Multiplier, answer, card_of, day, edit, panel_of, resolved
 
 PANEL = panel_of([("north", "masks", 20, None)])

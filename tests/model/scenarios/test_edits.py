@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from model.data.spans import Spans
+from model.core.spans import Spans
 from tests.model.scenarios.toy import (
     HISTORY,
     POLICIES,

@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from model.errors import InvalidInput, TooLarge
-from model.scenarios import hubverse
-from model.scenarios.export import encode, table
+from model.core.errors import InvalidInput, TooLarge
+from model.reports import hubverse
+from model.reports.export import encode, table
 from model.scenarios.trajectories import compute
 from tests.model.scenarios.toy import Multiplier, day, edit, panel_of, resolved
 

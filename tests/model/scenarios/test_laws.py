@@ -12,19 +12,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from model.data.export import write_folder
-from model.data.panel import Flows, Panel
-from model.data.read import read_folder
-from model.data.spans import Spans
-from model.learning import checkpoint
-from model.learning.options import Method
-from model.scenarios.assemble import assemble
-from model.scenarios.export import table
+from model.core.options import Method
+from model.core.panel import Flows, Panel
+from model.core.spans import Spans
+from model.core.trained import Trained
+from model.ingest.export import write_folder
+from model.ingest.read import read_folder
+from model.reports.assemble import assemble
+from model.reports.export import table
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import resolve
 from model.scenarios.totals import totals
 from model.scenarios.trajectories import OVERALL, Trajectories, compute, roll_out
-from model.trained import Trained
+from model.training import checkpoint
 
 BASELINE, SCENARIO, EFFECT = range(3)
 ROUNDING = 1e-4

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from model.errors import InvalidInput, TooLarge
-from model.scenarios.changes import changes
+from model.core.errors import InvalidInput, TooLarge
+from model.reports.changes import changes
+from model.reports.notes import unanswerable
 from model.scenarios.limits import MAX_EDITS
-from model.scenarios.notes import unanswerable
 from tests.model.scenarios.toy import HISTORY, card_of, day, edit, panel_of, resolved
 
 PANEL = panel_of(

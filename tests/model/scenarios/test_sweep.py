@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from model.errors import InvalidInput, TooLarge
+from model.core.errors import InvalidInput, TooLarge
 from model.scenarios.request import Scenario, Sweep
 from model.scenarios.sweep import Swept
 from tests.model.scenarios.toy import POLICIES, card_of, day, edit, panel_of

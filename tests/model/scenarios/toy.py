@@ -6,16 +6,16 @@ import numpy as np
 import orjson
 
 from benchmarks.summed import summed
-from model.data.panel import Flows, Panel
-from model.data.spans import OPEN, Spans
-from model.forecaster import Rollout
-from model.learning.card import Card, Evaluation, PolicyCard
-from model.learning.options import TrainingOptions
-from model.scenarios.assemble import assemble
+from model.core.card import Card, Evaluation, PolicyCard
+from model.core.forecaster import Rollout
+from model.core.options import TrainingOptions
+from model.core.panel import Flows, Panel
+from model.core.spans import OPEN, Spans
+from model.core.trained import Trained
+from model.reports.assemble import assemble
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import resolve
 from model.scenarios.trajectories import compute
-from model.trained import Trained
 
 FIRST = date(2020, 1, 1)
 REGIONS = ("north", "south", "west")
@@ -39,7 +39,7 @@ def panel_of(spans=(), *, steps=100, step_days=1, regions=REGIONS, policies=POLI
         values = np.broadcast_to(100 * (1 + np.arange(len(regions))), (steps, len(regions)))
     return Panel(
         first=FIRST,
-        step_days=step_days,
+        step="day" if step_days == 1 else "week",
         regions=regions,
         columns=("cases",),
         values=np.array(values, np.float32)[..., None],

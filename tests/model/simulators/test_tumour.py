@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from model.data.panel import Flows
+from model.core.panel import Flows
 from model.simulators.tumour import DEATH_VOLUME, CohortSpec, simulate
 from model.simulators.tumour.growth import Growth
 from model.simulators.tumour.patients import Patients

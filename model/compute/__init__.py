@@ -1,0 +1,1 @@
+"""Devices, stacks of scenarios, random numbers and progress: how the work gets done."""

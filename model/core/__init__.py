@@ -1,0 +1,1 @@
+"""What every other part speaks of: panels, time, outcomes, cards, the protocol and errors."""

@@ -1,0 +1,46 @@
+"""What an operator chooses about a training, and what the training reports back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from pydantic import Field
+
+from model.core.strict import Strict
+
+Method = Literal["cagode", "cagode-paper", "tcfimt"]
+Direction = Literal["decrease", "increase"]
+
+
+class TrainingOptions(Strict):
+    method: Method = "cagode"
+    outcomes: tuple[str, ...] | None = Field(
+        None, min_length=1, max_length=8, description="Default: `cases` and `deaths`."
+    )
+    until: date | None = Field(None, description="Fitting uses nothing dated later.")
+    seed: int = Field(0, ge=0, lt=2**31)
+    directions: dict[str, Direction] = Field(
+        {}, description="Policies declared able only to decrease, or only to increase, outcomes."
+    )
+    effort: Literal["full", "quick"] = Field(
+        "full", description="`quick` takes seconds, to try a dataset out; its card says so."
+    )
+
+
+class EvaluationOptions(Strict):
+    origins: int = Field(4, ge=1, le=24, description="Refits, each backtested on what followed.")
+    horizon_days: int = Field(28, ge=1, le=182)
+    shuffles: int = Field(39, ge=0, le=999, description="Refits with calendars shuffled.")
+
+
+@dataclass(frozen=True)
+class Progress:
+    fraction: float
+    stage: str
+    loss: float | None = None
+    validation_loss: float | None = None
+
+
+Report = Callable[[Progress], None]
+"""Called about once a second. It cancels the work by raising."""

@@ -1,0 +1,195 @@
+"""A dataset as canonical tables, and the panel that they come to."""
+
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from functools import cached_property
+from hashlib import sha256
+from typing import cast
+
+import numpy as np
+import orjson
+import polars as pl
+
+from model.core.axes import Index, Values
+from model.core.grid import Step as Step
+from model.core.names import fold
+from model.core.panel import Flows, Panel
+from model.core.spans import OPEN, Spans
+from model.ingest.frames import names_of
+from model.ingest.note import Note
+from model.ingest.options import ReadOptions
+from model.ingest.totals import looks_cumulative
+
+STEP_DAYS: dict[Step, int] = {"day": 1, "week": 7}
+
+PLACE = ("population", "lat", "lon")
+"""Numeric columns of `regions` that are not traits."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Tidy tables, each sorted by its leading columns, with `system` first in a cohort.
+
+    Systems, regions and policies are enums in the order of their folded names.
+    """
+
+    observations: pl.DataFrame
+    """`region`, `date`, then numbers by name. No row is wholly empty."""
+    policies: pl.DataFrame
+    """`region`, `policy`, `start`, `end`, `level`. Spans are merged."""
+    regions: pl.DataFrame
+    """`region`, `name`, `population`, `lat`, `lon`, then traits. A row for each in the panel."""
+    flows: pl.DataFrame
+    """`origin`, `destination`, `date` where they are dated, `weight`."""
+    step: Step
+    totals: pl.DataFrame
+    """Cumulative columns as they were reported, which appended totals continue from."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    reading_notes: tuple[Note, ...] = ()
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that name a region."""
+        return ["system", "region"] if "system" in self.regions.columns else ["region"]
+
+    @property
+    def columns(self) -> list[str]:
+        return self.observations.columns[len(self.keys) + 1 :]
+
+    @property
+    def policy_names(self) -> list[str]:
+        return names_of(self.policies["policy"])
+
+    @property
+    def step_days(self) -> int:
+        return STEP_DAYS[self.step]
+
+    @cached_property
+    def first(self) -> date:
+        return cast(date, self.observations["date"].min())
+
+    @cached_property
+    def last(self) -> date:
+        return cast(date, self.observations["date"].max())
+
+    @property
+    def begins(self) -> date:
+        """The first day observed, which in weekly data is six days before the first date."""
+        return self.first - timedelta(self.step_days - 1)
+
+    @cached_property
+    def running_totals(self) -> tuple[str, ...]:
+        """Columns that look cumulative, and that no option declares one way or the other."""
+        declared = {*self.options.cumulative, *self.options.not_cumulative}
+        undeclared = [column for column in self.columns if column not in declared]
+        return tuple(c for c in undeclared if looks_cumulative(self.observations, c, self.keys))
+
+    @property
+    def steps(self) -> int:
+        return (self.last - self.first).days // self.step_days + 1
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the content, blind to how the files were saved.
+
+        It covers policies on the observed days only, since on/off columns can tell of no others.
+        """
+        spans = self.policies.with_columns(
+            pl.col("policy").cast(pl.String),
+            pl.max_horizontal("start", pl.lit(self.begins)).alias("start"),
+            pl.min_horizontal("end", pl.lit(self.last)).alias("end"),
+        ).filter(pl.col("start") <= pl.col("end"))
+        content = sha256()
+        for frame in (self.observations, spans, self.regions, self.flows):
+            for column in frame if frame.height else ():
+                content.update(orjson.dumps([column.name, len(column)]))
+                content.update(_canonical_bytes(column))
+        return content.hexdigest()
+
+    @cached_property
+    def panel(self) -> Panel:
+        trait_names = self.regions.columns[len(self.keys) + 1 + len(PLACE) :]
+        traits = np.array([self.regions[name].to_numpy() for name in trait_names], np.float32)
+        return Panel(
+            first=self.first,
+            step=self.step,
+            regions=tuple(self.regions["region"]),
+            columns=tuple(self.columns),
+            values=self._values(),
+            policies=tuple(self.policy_names),
+            spans=self._spans(),
+            flows=self._flows(),
+            population=self.regions["population"].to_numpy().astype(np.float32),
+            trait_names=tuple(trait_names),
+            traits=traits.reshape(len(trait_names), self.regions.height).T,
+            systems=tuple(self.regions["system"]) if "system" in self.keys else None,
+            running_totals=self.running_totals,
+        )
+
+    def _values(self) -> Values:
+        rows = self.observations
+        values = np.full((self.steps, self.regions.height, len(self.columns)), np.nan, np.float32)
+        step = self._days(rows["date"]) // self.step_days
+        values[step, self._positions(rows, "region")] = rows.select(self.columns).to_numpy()
+        return values
+
+    def _spans(self) -> Spans:
+        rows = self.policies
+        return Spans(
+            region=self._positions(rows, "region"),
+            policy=_codes(rows["policy"]),
+            start=self._days(rows["start"]),
+            end=self._days(rows["end"]),
+            level=rows["level"].to_numpy().astype(np.float32),
+        )
+
+    def _flows(self) -> Flows:
+        rows, dated = self.flows, "date" in self.flows.columns
+        steps = self.steps if dated else 1
+        day = self._days(rows["date"]) if dated else np.zeros(rows.height, np.int64)
+        step = -(-day // self.step_days)
+        inside = (step >= 0) & (step < steps)
+        dates = np.flatnonzero(np.bincount(day[inside] + self.step_days - 1)) // self.step_days
+        dates_in_step = np.bincount(dates, minlength=steps)
+
+        count, weight = self.regions.height, rows["weight"].to_numpy()
+        origin, destination = self._positions(rows, "origin"), self._positions(rows, "destination")
+        kept = inside & (origin != destination) & (weight > 0)
+        pair = (destination * count + origin)[kept]
+        if not len(pair):
+            return Flows.none()
+        # The rows of a pair stand together, so only the first of each needs sorting.
+        begins = np.concatenate([[True], pair[1:] != pair[:-1]])
+        pairs, edge = np.unique(pair[begins], return_inverse=True)
+        total = np.zeros((steps, len(pairs)), np.float32)
+        cell = step[kept] * len(pairs) + edge[np.cumsum(begins) - 1]
+        np.add.at(total.reshape(-1), cell, weight[kept].astype(np.float32))
+        total /= np.where(dates_in_step, dates_in_step, np.nan).astype(np.float32)[:, None]
+        return Flows(pairs % count, pairs // count, total, dated)
+
+    def _days(self, dates: pl.Series) -> Index:
+        days = dates.to_physical() - (self.first - date(1970, 1, 1)).days
+        return days.fill_null(OPEN).to_numpy().astype(np.int64)
+
+    def _positions(self, rows: pl.DataFrame, column: str) -> Index:
+        """Where the regions named in `column` stand in the panel."""
+        if "system" not in self.keys:
+            return _codes(rows[column])
+        known = _codes(self.regions["system"]) << 32 | _codes(self.regions["region"])
+        return np.asarray(known.searchsorted(_codes(rows["system"]) << 32 | _codes(rows[column])))
+
+
+def _codes(names: pl.Series) -> Index:
+    return names.to_physical().to_numpy().astype(np.int64)
+
+
+def _canonical_bytes(column: pl.Series) -> bytes:
+    if isinstance(column.dtype, pl.Enum):
+        names = orjson.dumps([fold(name) for name in column.dtype.categories])
+        return names + column.to_physical().to_numpy().astype("<u4").tobytes()
+    if column.dtype == pl.String:
+        folded = {text: fold(text) for text in column.drop_nulls().unique()}
+        return orjson.dumps(column.replace(folded).to_list())
+    # Spreadsheets keep 15 digits, and differences of running totals keep fewer.
+    numbers = column.to_physical().cast(pl.Float64).round_sig_figs(11).fill_null(np.inf)
+    return np.asarray(numbers.to_numpy() + 0.0, "<f8").tobytes()

@@ -1,0 +1,187 @@
+"""What a user should know about a dataset before training on it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from model.core.panel import Panel
+from model.ingest.dataset import Dataset
+from model.ingest.frames import labels
+from model.ingest.note import LISTED, Note, counted, first_few, listing
+from model.ingest.people import PEOPLE, sum_of_the_rest
+
+__all__ = ["Note", "notes"]
+
+BACKLOG_RATIO = 3.5
+BACKLOG_LEAST = 50
+
+
+def notes(dataset: Dataset) -> list[Note]:
+    panel, regions = dataset.panel, labels(dataset.regions)
+    return [
+        *_meaning(dataset),
+        *dataset.reading_notes,
+        *(note for column in panel.columns for note in _series(dataset, column, regions)),
+        *_policies(panel),
+        *_flows(panel, regions),
+        *_sizes(panel, regions),
+    ]
+
+
+def _meaning(dataset: Dataset) -> Iterator[Note]:
+    for column in dataset.running_totals:
+        yield Note(
+            kind="cumulative",
+            message=f"{column} looks cumulative: it hardly ever falls. It cannot be an outcome "
+            "until the option `cumulative` says that it is a running total, or `not_cumulative` "
+            "that it is not.",
+            column=column,
+        )
+    if dataset.step == "week":
+        chosen = dataset.options.week_dated_by
+        other = "first_day" if chosen == "last_day" else "last_day"
+        yield Note(
+            kind="weeks",
+            message=f"Each row was taken to be dated by its week's {chosen.replace('_', ' ')}, so "
+            f"the first week is {dataset.begins} to {dataset.first}, and answers date a week by "
+            f"its last day. If that is wrong, set the option `week_dated_by` to {other}.",
+        )
+
+
+def _series(dataset: Dataset, column: str, regions: list[str]) -> Iterator[Note]:
+    panel = dataset.panel
+    values = panel.values[:, :, panel.columns.index(column)]
+    missing = np.isnan(values)
+    filled = np.nan_to_num(values)
+
+    def note(kind: str, where: np.ndarray, rank: np.ndarray, says: str) -> Iterator[Note]:
+        """A note on the cells in `where`, those of highest `rank` first."""
+        cells = np.flatnonzero(where)
+        if not len(cells):
+            return
+        step, region = np.divmod(
+            cells[np.argsort(-rank.flat[cells], kind="stable")[:LISTED]], len(regions)
+        )
+        examples = [
+            f"{regions[r]}{'' if missing[s, r] else f' {values[s, r]:.7g}'} on {panel.date_of(s)}"
+            for s, r in zip(step, region, strict=True)
+        ]
+        concerned = [*region, *np.flatnonzero(where.any(axis=0))[:LISTED]]
+        yield Note(
+            kind=kind,
+            message=f"{column}: {counted(len(cells), 'value')} {says}: "
+            f"{listing(examples, len(cells))}.",
+            column=column,
+            regions=first_few(regions[r] for r in concerned),
+            dates=tuple(sorted({panel.date_of(s) for s in step})),
+        )
+
+    yield from note("gap", missing, filled, "missing, and treated as unknown, never as zero")
+    if column not in (*PEOPLE, *dataset.options.cumulative) and not _is_count(filled):
+        return
+    yield from note(
+        "revision", filled < 0, -filled, "below zero, kept as a revision of earlier counts"
+    )
+    usual, week_off = _usual(filled, ~missing)
+    backlog = (filled >= BACKLOG_LEAST) & (filled > BACKLOG_RATIO * usual) & (filled > 2 * week_off)
+    yield from note(
+        "backlog",
+        backlog,
+        filled - usual,
+        "far above those around, as when a backlog is reported at once",
+    )
+    if column == "cases" and (
+        quiet := [regions[r] for r in np.flatnonzero(~(filled > 0).any(axis=0))]
+    ):
+        yield _about("no_cases", quiet, "No cases in {}, so no effect can be told there.")
+
+
+def _is_count(values: np.ndarray) -> bool:
+    return bool((values == values.round()).all() and 10 * (values < 0).sum() <= (values > 0).sum())
+
+
+def _usual(values: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of the seven steps on either side, and the larger of the two seventh ones.
+
+    The second keeps a catch-up that comes every Monday from counting as a backlog.
+    """
+    steps = len(values)
+    padded, present = (np.pad(each, ((7, 7), (0, 0))) for each in (values.clip(0), known))
+    around = [slice(start, start + steps) for start in range(15) if start != 7]
+    total, count = np.zeros_like(values), np.zeros_like(values)
+    for shift in around:
+        total += padded[shift]
+        count += present[shift]
+    return total / np.where(count, count, np.nan), np.maximum(padded[around[0]], padded[around[-1]])
+
+
+def _policies(panel: Panel) -> Iterator[Note]:
+    calendar = panel.calendar
+    switches = (calendar[1:] != calendar[:-1]).any(axis=(0, 1))
+    if not panel.policies:
+        yield Note(kind="never_switches", message="There are no policies to learn about.")
+    for policy in np.flatnonzero(~switches):
+        name = panel.policies[policy]
+        message = f"{name} never switches on or off in any region, so its effect cannot be learnt."
+        yield Note(kind="never_switches", message=message, policies=(name,))
+
+    groups: dict[bytes, list[str]] = {}
+    for policy in np.flatnonzero(switches):
+        days_on = np.packbits(calendar[..., policy] > 0).tobytes()
+        groups.setdefault(days_on, []).append(panel.policies[policy])
+    for names in groups.values():
+        if len(names) > 1:
+            message = (
+                f"{listing(names, shown=LISTED)} always come together, "
+                "so only their joint effect can be learnt."
+            )
+            yield Note(kind="always_together", message=message, policies=tuple(names))
+
+
+def _flows(panel: Panel, regions: list[str]) -> Iterator[Note]:
+    flows = panel.flows
+    alone = np.ones(len(regions), bool)
+    alone[flows.origin] = alone[flows.destination] = False
+    if alone.all():
+        if len(set(panel.systems or ())) < len(regions):
+            yield _about(
+                "no_flows",
+                regions,
+                "There are no flows between {}, so these regions do not interact.",
+            )
+    elif alone.any():
+        lone = [regions[r] for r in np.flatnonzero(alone)]
+        yield _about("no_flows", lone, "No flows to or from {}, so no effect spills over there.")
+    if flows.dated and len(without := np.flatnonzero(np.isnan(flows.weight[:, 0]))):
+        dates = [panel.date_of(step) for step in without.tolist()]
+        yield Note(
+            kind="partial_flows",
+            message=f"Flows cover {panel.steps - len(dates):,} of {panel.steps:,} dates. There are "
+            f"none on {listing([str(day) for day in dates], shown=3)}.",
+            dates=first_few(dates),
+        )
+
+
+def _sizes(panel: Panel, regions: list[str]) -> Iterator[Note]:
+    unknown = [regions[r] for r in np.flatnonzero(np.isnan(panel.population))]
+    if unknown and (len(unknown) < len(regions) or not panel.systems):
+        message = "No population for {}, so counts there are not capped."
+        if "population" in panel.columns:
+            message += " Give it in the regions table: in the observations it is a covariate."
+        yield _about("no_population", unknown, message)
+    if "cases" in panel.columns and "cases" not in panel.running_totals:
+        total = np.nansum(panel.series(["cases"]), axis=(0, 2))
+        if small := [regions[r] for r in np.flatnonzero(total > 3 * panel.population)]:
+            yield _about(
+                "small_population",
+                small,
+                "Cases add up to over three times the population in {}. If that is in thousands, "
+                "give it in persons, or forecasts will be capped far too low.",
+            )
+    if (whole := sum_of_the_rest(panel)) is not None:
+        message = "{} has as many as all other regions together. If it is their total, remove it."
+        yield _about("total_region", [regions[whole]], message)
+
+
+def _about(kind: str, regions: list[str], message: str) -> Note:
+    return Note(kind=kind, message=message.format(listing(regions)), regions=first_few(regions))

@@ -1,0 +1,118 @@
+"""From users' files to a dataset, or to its next version."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+
+from model.core.errors import InvalidInput, unknown_name
+from model.core.names import fold
+from model.ingest import limits
+from model.ingest.assembly.assemble import Assembly
+from model.ingest.dataset import Dataset
+from model.ingest.frames import same_as_before
+from model.ingest.impossible import refuse_impossible
+from model.ingest.options import ReadOptions, TableName
+from model.ingest.reading.files import open_tables
+from model.ingest.reading.margins import without_margins
+from model.ingest.reading.naming import files_in
+from model.ingest.reading.rows import typed
+from model.ingest.reading.table import Table, column_name
+
+__all__ = ["append", "files_in", "read_dataset", "read_folder"]
+
+_DEFAULTS = ReadOptions()
+
+
+def read_folder(folder: Path, options: ReadOptions = _DEFAULTS) -> Dataset:
+    return read_dataset(files_in(folder), options)
+
+
+def read_dataset(files: Mapping[str, Path], options: ReadOptions = _DEFAULTS) -> Dataset:
+    """`files` has table names for keys, or `workbook` for one with a sheet for each table."""
+    return _read(None, files, options)
+
+
+def append(
+    previous: Dataset, files: Mapping[str, Path], options: ReadOptions = _DEFAULTS
+) -> Dataset:
+    """The next version: what `files` say is added or revised, and all else is kept."""
+    if not files:
+        raise InvalidInput("There is nothing to add. Send at least one table.", "observations")
+    return _read(previous, files, options.after(previous.options))
+
+
+def _read(previous: Dataset | None, files: Mapping[str, Path], options: ReadOptions) -> Dataset:
+    tables = open_tables(files, options)
+    for name in options.replace if previous else ("observations",):
+        if name not in tables:
+            raise InvalidInput(f"There is no {name} table. Send it as a file or a sheet.", name)
+    earlier = previous.options if previous else _DEFAULTS
+    _require_known_headers(tables, options, earlier)
+    tables = {name: typed(without_margins(table), options) for name, table in tables.items()}
+    options = _with_known_columns(tables.get("observations"), previous, options)
+    dataset = Assembly(tables, previous, options).dataset()
+    _require_usable(dataset)
+    refuse_impossible(dataset, tables.get("observations"))
+    return dataset
+
+
+def _require_known_headers(
+    tables: Mapping[TableName, Table], options: ReadOptions, earlier: ReadOptions
+) -> None:
+    headers = {fold(header) for table in tables.values() for header in table.header_row if header}
+    qualified = {f"{name}.{fold(h)}" for name, table in tables.items() for h in table.header_row}
+    for option in ("columns", "ignore"):
+        for name in getattr(options, option):
+            if name not in {*headers, *qualified, *getattr(earlier, option)}:
+                raise unknown_name("header", name, headers, option)
+
+
+def _with_known_columns(
+    observations: Table | None, previous: Dataset | None, options: ReadOptions
+) -> ReadOptions:
+    """The options with columns under their mapped names, checked against the observations."""
+    earlier = previous.options if previous else _DEFAULTS
+    known = set(previous.columns if previous else ())
+    if observations:
+        known |= set(observations.cells.select(pl.col(pl.Float64)).columns)
+    for option in ("cumulative", "not_cumulative", "policy_columns"):
+        if given := getattr(options, option):
+            names = tuple(column_name(name, "observations", options) for name in given)
+            if unknown := set(names) - known - set(getattr(earlier, option) or ()):
+                raise unknown_name("numeric column", min(unknown), known, option)
+            options = options.model_copy(update={option: names})
+    if previous and "observations" not in options.replace:
+        switched = set(options.cumulative) ^ set(earlier.cumulative)
+        moved = set(options.policy_columns or ())
+        for name in sorted((switched | moved) & set(previous.columns)):
+            kind = "running totals" if name in earlier.cumulative else "counts"
+            raise InvalidInput(
+                f"{name!r} is stored as {kind}. "
+                "To read it another way, send all observations with the option `replace`.",
+                "cumulative" if name in switched else "policy_columns",
+                name,
+            )
+    return options
+
+
+def _require_usable(dataset: Dataset) -> None:
+    """Check the size of the panel's arrays before any is made."""
+    steps, regions, flows = dataset.steps, dataset.regions.height, dataset.flows
+    grid = f"{regions:,} regions from {dataset.first} to {dataset.last}"
+    columns, policies = len(dataset.columns), len(dataset.policy_names)
+    limits.require_table(steps * regions, columns, f"The panel of {grid}", "observations")
+    cells = steps * dataset.step_days * regions * policies
+    what = f"{policies} policies in {grid} come to {{}} cells"
+    limits.require(cells, limits.MAX_CELLS, what, "policies")
+    if "date" not in flows.columns or flows.is_empty():
+        return
+    pairs = int(flows.select((~same_as_before(flows.columns[:-2])).sum()).item())
+    what = f"Dated flows between {pairs:,} pairs of {grid} come to {{}} cells"
+    limits.require(steps * pairs, limits.MAX_CELLS, what, "flows")
+    if not flows["date"].is_between(dataset.begins, dataset.last).any():
+        raise InvalidInput(
+            f"No flow is dated within the observations, {dataset.first} to {dataset.last}. Correct "
+            "the dates, or give one weight for each pair without a date column.",
+            "flows",
+        )

@@ -1,0 +1,1 @@
+"""CAG-ODE: an encoder, treatment fusing, and coupled ODEs for nodes and edges."""

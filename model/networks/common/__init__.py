@@ -1,0 +1,1 @@
+"""Windows, batches, layers and the training loop that all networks share."""

@@ -1,0 +1,1 @@
+"""TCFimt: recurrent networks with a head for each treatment."""

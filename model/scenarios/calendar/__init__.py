@@ -1,0 +1,1 @@
+"""Policy calendars without bounds, and the edits that change them."""

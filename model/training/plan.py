@@ -1,0 +1,115 @@
+"""Checking a training before any work is queued, and turning it into a spec."""
+
+import numpy as np
+
+from model.core.errors import InvalidInput, TooLarge
+from model.core.matching import match
+from model.core.options import TrainingOptions
+from model.core.panel import Panel
+from model.core.series import period_of
+from model.core.spec import Spec
+from model.ingest.people import PEOPLE
+
+MOST_ALL_PAIRS = 150
+"""Regions in a system beyond which `cagode-paper` needs more memory than a server has."""
+
+
+def fewest_steps(panel: Panel) -> int:
+    return 8 if panel.step_days > 1 else 5 * period_of(panel) + 7
+
+
+def fitted_part(panel: Panel, options: TrainingOptions) -> Panel:
+    """What a training may see."""
+    steps = panel.steps if options.until is None else panel.step_of(options.until) + 1
+    part = panel if steps >= panel.steps else panel.head(max(steps, 1))
+    if steps < (fewest := fewest_steps(part)):
+        if panel.steps < fewest:
+            unit = "days" if panel.step_days == 1 else "weeks"
+            message = f"Training needs {fewest} {unit} of data, and there are {panel.steps}."
+            raise InvalidInput(f"{message} Add more.", "dataset")
+        raise InvalidInput(
+            f"Too little data up to {options.until}. "
+            f"Choose `until` from {panel.date_of(fewest - 1)} to {panel.last}.",
+            "until",
+            str(options.until),
+        )
+    return part
+
+
+def _outcomes(panel: Panel, options: TrainingOptions) -> tuple[str, ...]:
+    typed = options.outcomes or [name for name in PEOPLE if name in panel.columns]
+    if not typed:
+        message = f"There is no `cases` or `deaths`. Give `outcomes`: {', '.join(panel.columns)}."
+        raise InvalidInput(message, "outcomes")
+    outcomes = dict.fromkeys(match("outcome", name, panel.columns, "outcomes") for name in typed)
+    for name in outcomes:
+        values = panel.series([name])
+        if name in panel.running_totals:
+            raise InvalidInput(
+                f"{name!r} looks like a running total. Add the data again with the option "
+                "`cumulative`, or with `not_cumulative` if it is not one.",
+                "outcomes",
+                name,
+            )
+        for step, region in np.argwhere(values[..., 0] > panel.population)[:1]:
+            raise InvalidInput(
+                f"{name!r} is {values[step, region, 0]:,.7g} in {panel.regions[region]} on "
+                f"{panel.date_of(step)}, above the population, at which predictions are capped. "
+                "Correct it or, if it counts no people, add the data again without populations.",
+                "outcomes",
+                name,
+            )
+        positive, negative = np.count_nonzero(values > 0), np.count_nonzero(values < 0)
+        if positive < 5 or 4 * negative > positive:
+            raise InvalidInput(
+                f"{name!r} has {positive} positive and {negative} negative values. An outcome must "
+                "be a count or an amount. Leave it out of `outcomes`, or add more data.",
+                "outcomes",
+                name,
+            )
+    # The first outcome leads, and cases come before whatever else an epidemic causes.
+    return tuple(sorted(outcomes, key=lambda name: name != "cases"))
+
+
+def _usual_level(panel: Panel, policy: int) -> float:
+    levels = np.abs(panel.spans.level[panel.spans.policy == policy])
+    return float(np.median(levels)) if len(levels) else 1
+
+
+def spec_of(panel: Panel, options: TrainingOptions) -> Spec:
+    """`panel` is the fitted part."""
+    if not panel.policies:
+        raise InvalidInput("The dataset has no policies. Add some, then train.", "dataset")
+    largest = int(np.bincount(panel.system_index).max())
+    if options.method == "cagode-paper" and largest > MOST_ALL_PAIRS:
+        raise TooLarge(
+            f"`cagode-paper` joins every pair of regions, and takes at most {MOST_ALL_PAIRS}, not "
+            f"{largest}. Use `cagode`.",
+            "method",
+            options.method,
+        )
+    if options.directions and options.method != "cagode":
+        message = "Only `cagode` can hold a policy to a direction. Use it, or drop `directions`."
+        raise InvalidInput(message, "directions")
+    outcomes = _outcomes(panel, options)
+    return Spec(
+        method=options.method,
+        outcomes=outcomes,
+        covariates=tuple(name for name in panel.columns if name not in outcomes),
+        traits=panel.trait_names,
+        policies=panel.policies,
+        doses=tuple(_usual_level(panel, policy) for policy in range(len(panel.policies))),
+        directions={
+            match("policy", name, panel.policies, "directions"): direction
+            for name, direction in options.directions.items()
+        },
+        step_days=panel.step_days,
+        period=period_of(panel),
+        quick=options.effort == "quick",
+        seed=options.seed,
+    )
+
+
+def check(panel: Panel, options: TrainingOptions) -> tuple[str, ...]:
+    """Refuse what cannot be trained, and give the outcomes."""
+    return spec_of(fitted_part(panel, options), options).outcomes
