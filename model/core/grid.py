@@ -108,5 +108,5 @@ class TimeGrid:
 
 def _like(given: Count, counts: Any) -> Count:
     """An array for an array, and a plain number for a number."""
-    same: Count = counts if isinstance(given, np.ndarray) else int(counts)  # type: ignore[assignment]
+    same: Count = counts if isinstance(given, np.ndarray) else int(counts)
     return same
