@@ -16,7 +16,7 @@ from tests.processes import PostgresServer, Process, RedisServer, until
 
 SERVE = "import sys; from app.api.serve import serve; serve(sys.argv[1], int(sys.argv[2]))"
 WORK = (
-    "import sys; from workers.brokers.celery import run_worker; "
+    "import sys; from workers.runners.celery import run_worker; "
     "from workers.settings import Settings; run_worker(Settings(), sys.argv[1])"
 )
 
@@ -73,7 +73,7 @@ class Deployment:
         return self.spawn(sys.executable, "-c", WORK, queue)
 
     def open_home(self):
-        from workers.home import Home
+        from workers.store.home import Home
 
         return Home(self.settings)
 
@@ -131,8 +131,8 @@ def demo_home(tmp_path_factory, demo_files):
     from model.ingest.read import read_folder
     from model.training import checkpoint
     from model.training.train import train
-    from workers.datasets import add_dataset
-    from workers.models import insert_model
+    from workers.store.datasets import add_dataset
+    from workers.store.models import insert_model
 
     home = Deployment(tmp_path_factory.mktemp("demo-home")).open_home()
     dataset = read_folder(demo_files)

@@ -8,14 +8,13 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from app.api.access import Access
-from app.api.limits import BodyLimit
-from app.api.openapi import DESCRIPTION, complete_openapi
+from app.api.exchange.openapi import DESCRIPTION, complete_openapi
+from app.api.middleware.access import Access
+from app.api.middleware.limits import BodyLimit
+from app.api.middleware.telemetry import Telemetry
 from app.api.problems import handle_problems
-from app.api.routes import batches, datasets, decisions, jobs, models, scenarios, status
+from app.api.routes import batches, briefs, datasets, decisions, jobs, models, scenarios, status
 from app.api.service import running_service
-from app.api.telemetry import Telemetry
-from app.brief import route as brief
 from app.dashboard.mount import mount_dashboard
 from workers.settings import Settings
 
@@ -50,7 +49,7 @@ def create_app(settings: Settings, *, local: bool = False) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None},
     )
-    for routes in scenarios, brief, status, jobs, batches, decisions, models, datasets:
+    for routes in scenarios, briefs, status, jobs, batches, decisions, models, datasets:
         app.include_router(routes.router)
     if not local:
         mount_dashboard(app)

@@ -9,13 +9,13 @@ from types import FrameType
 import uvicorn
 from fastapi import FastAPI
 
-from app.api.access import is_loopback
 from app.api.main import create_app
+from app.api.middleware.access import is_loopback
 from model.core.errors import WhatifError
-from workers.home import Home
-from workers.keys import read_keyring
 from workers.logs import configure_logs, log
 from workers.settings import Settings
+from workers.store.home import Home
+from workers.store.keys import read_keyring
 
 DATABASE_PATIENCE = 120
 GRACE_SECONDS = 15

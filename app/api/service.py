@@ -12,16 +12,16 @@ from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
 from workers.background import repeat
-from workers.brokers.broker import Broker
 from workers.brokers.embedded import EmbeddedBroker
 from workers.catalog.revision import RevisionReader
-from workers.home import Home
+from workers.jobs.broker import Broker
 from workers.jobs.sweeper import sweep
-from workers.keys import read_keyring
-from workers.pins import pin_versions
+from workers.requests.pins import pin_versions
+from workers.requests.warming import PAUSE_SECONDS, Warmer
 from workers.settings import MEGABYTE, Settings
-from workers.trajectories import TrajectoryStore
-from workers.warming import PAUSE_SECONDS, Warmer
+from workers.store.home import Home
+from workers.store.keys import read_keyring
+from workers.store.trajectories import TrajectoryStore
 
 Reply = tuple[bytes, bytes]
 """A request's body, and the answer to it."""

@@ -11,7 +11,7 @@ from workers.settings import Settings
 from workers.validation import explain
 
 if TYPE_CHECKING:
-    from workers.home import Home
+    from workers.store.home import Home
 
 
 def settings(*, quiet: bool = False) -> Settings:
@@ -29,7 +29,7 @@ def settings(*, quiet: bool = False) -> Settings:
 
 def open_home() -> "closing[Home]":
     """For what the API does not offer, and so only the server's own machines can do."""
-    from workers.home import Home
+    from workers.store.home import Home
 
     if os.environ.get("WHATIF_URL"):
         raise WhatifError(

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from app.cli.api import Api
 from model.core.errors import InvalidInput
-from workers.imports import importing
+from workers.runners.imports import importing
 
 if TYPE_CHECKING:
     from workers.jobs.records import Pool

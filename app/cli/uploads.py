@@ -31,7 +31,7 @@ def add_us_covid(api: Api, mirror: Path | None) -> Json:
     # Only this command reads tables itself, and the readers are slow to import.
     from app.cli.home import settings
     from model.ingest.sources import us_covid
-    from workers.files import Files
+    from workers.store.files import Files
 
     home = settings().home
     with Files(home).draft() as folder:

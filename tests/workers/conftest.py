@@ -1,7 +1,7 @@
 import pytest
 
 from tests.servers import Deployment
-from workers.home import Home
+from workers.store.home import Home
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

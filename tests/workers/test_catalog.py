@@ -13,11 +13,11 @@ from model.ingest.read import read_folder
 from workers.catalog import database
 from workers.catalog.revision import RevisionReader
 from workers.catalog.tables import datasets, keys, metadata, revision
-from workers.datasets import add_dataset, find_dataset
 from workers.errors import Conflict, NotFound
-from workers.home import Home
-from workers.keys import create_key, list_keys, read_keyring, revoke_key
 from workers.settings import Settings
+from workers.store.datasets import add_dataset, find_dataset
+from workers.store.home import Home
+from workers.store.keys import create_key, list_keys, read_keyring, revoke_key
 
 
 def test_the_migrations_build_exactly_the_tables_that_the_code_uses(home):

@@ -17,7 +17,7 @@ from tests.processes import until
 from tests.servers import Deployment, lift_masks, ok
 from workers.catalog.tables import answers, jobs
 from workers.errors import Failure
-from workers.models import find_model, insert_model
+from workers.store.models import find_model, insert_model
 
 
 @pytest.fixture(scope="module")

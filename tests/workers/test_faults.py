@@ -13,12 +13,12 @@ from safetensors.numpy import load, save
 
 from tests.processes import until
 from tests.servers import Deployment, lift_masks, ok
-from workers.archive import export_model, import_model
 from workers.brokers.redis import RedisOutbox
 from workers.catalog.tables import jobs
-from workers.home import Home
 from workers.jobs.heartbeat import runs_here
 from workers.settings import Settings
+from workers.store.archive import export_model, import_model
+from workers.store.home import Home
 
 _days = itertools.count()
 

@@ -13,7 +13,7 @@ from workers.jobs.lease import Lease, LeaseLost
 from workers.jobs.records import cancel_job, get_job
 from workers.jobs.submit import Order, Replay, submit
 from workers.jobs.sweeper import sweep
-from workers.keys import create_key, list_keys
+from workers.store.keys import create_key, list_keys
 
 ORDER = Order("training", "demo", {}, [])
 

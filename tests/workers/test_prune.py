@@ -9,17 +9,17 @@ from model.ingest.read import read_folder
 from model.scenarios.request import Scenario
 from tests.servers import lift_masks
 from tests.workers.test_jobs import ORDER, accept
-from workers.answers import Inquiry, insert_answer, stored_answer
-from workers.archive import export_model, import_model
-from workers.batches.orders import BatchRequest, order_batch
 from workers.catalog import tables
-from workers.datasets import add_dataset
-from workers.home import Home
 from workers.jobs.records import cancel_job, get_job
-from workers.models import find_model, list_models, promote
-from workers.pins import pin_versions
-from workers.prune import Pruned, prune
+from workers.requests.answers import Inquiry, insert_answer, stored_answer
+from workers.requests.batches.orders import BatchRequest, order_batch
+from workers.requests.pins import pin_versions
 from workers.settings import Settings
+from workers.store.archive import export_model, import_model
+from workers.store.datasets import add_dataset
+from workers.store.home import Home
+from workers.store.models import find_model, list_models, promote
+from workers.upkeep.prune import Pruned, prune
 
 EVERYTHING = timedelta(seconds=-1)
 

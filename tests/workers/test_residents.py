@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from workers.errors import OutOfMemory
-from workers.home import Home
-from workers.pins import pin_versions
+from workers.requests.pins import pin_versions
 from workers.settings import Settings
+from workers.store.home import Home
 from workers.tasks.residents import resident, within_memory
 
 

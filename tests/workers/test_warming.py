@@ -6,11 +6,11 @@ import pytest
 
 from tests.processes import until
 from tests.servers import Deployment, lift_masks
-from workers.archive import export_model, import_model
 from workers.catalog.tables import jobs
 from workers.jobs.records import cancel_job
-from workers.models import promote
-from workers.warming import Warmer
+from workers.requests.warming import Warmer
+from workers.store.archive import export_model, import_model
+from workers.store.models import promote
 
 
 @pytest.fixture

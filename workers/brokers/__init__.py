@@ -1,0 +1,1 @@
+"""How word of a job reaches a worker: over pipes, or through Redis."""

@@ -7,8 +7,8 @@ from collections import deque
 from contextlib import suppress
 from typing import IO, cast
 
-from workers.brokers.broker import Wake
 from workers.brokers.launch import Child, launch
+from workers.jobs.broker import Wake
 from workers.jobs.records import QUEUES_OF, Pool, Queue
 from workers.logs import log
 from workers.settings import Settings

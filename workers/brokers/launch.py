@@ -25,7 +25,7 @@ def launch(settings: Settings, pool: "Pool", *, warm: bool) -> Child:
         settings = settings.model_copy(update={"warm_models": 0})
     # In a group of its own, a child is spared the terminal's Ctrl-C, and stops in order.
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "workers.brokers.child", pool],
+        [sys.executable, "-P", "-m", "workers.runners.child", pool],
         env=os.environ | settings.environment(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

@@ -2,34 +2,17 @@
 
 import threading
 from contextlib import suppress
-from typing import cast
 
 from celery import Celery
-from redis import Redis, RedisError
-from redis.backoff import NoBackoff
-from redis.retry import Retry
+from redis import RedisError
 
-from model.core.errors import WhatifError
-from workers.brokers.broker import Wake
+from workers.jobs.broker import Wake
 from workers.jobs.records import QUEUE_OF, Queue
 from workers.logs import log
+from workers.store.redis import TIMEOUT_SECONDS, connect
 
 TASK = "whatif.run"
 WAKE_CHANNEL = "whatif:wake"
-TIMEOUT_SECONDS = 1
-CACHE_SECONDS = 3600
-
-
-def connect(url: str) -> Redis:
-    """A client that gives up at once. It connects on first use."""
-    if not url.startswith(("redis://", "rediss://")):
-        raise WhatifError("WHATIF_REDIS_URL must look like redis://host:6379/0.")
-    return Redis.from_url(
-        url,
-        socket_timeout=TIMEOUT_SECONDS,
-        socket_connect_timeout=TIMEOUT_SECONDS,
-        retry=Retry(NoBackoff(), 0),
-    )
 
 
 def celery_app(url: str) -> Celery:
@@ -106,19 +89,3 @@ class RedisBroker(RedisOutbox):
                     if message := channel.get_message(timeout=1):
                         wake(message["data"].decode(errors="replace"))
             self._closed.wait(0.5)
-
-
-class RedisCache:
-    """Every key expires, so that `volatile-lru` can evict trajectories and never a message."""
-
-    def __init__(self, url: str) -> None:
-        self._redis = connect(url)
-
-    def get(self, key: str) -> bytes | None:
-        with suppress(RedisError):
-            return cast(bytes | None, self._redis.get(f"whatif:trajectories:{key}"))
-        return None
-
-    def put(self, key: str, content: bytes) -> None:
-        with suppress(RedisError):
-            self._redis.set(f"whatif:trajectories:{key}", content, ex=CACHE_SECONDS)

@@ -1,0 +1,1 @@
+"""Accepting, holding and ending jobs."""

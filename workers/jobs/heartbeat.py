@@ -9,9 +9,9 @@ from sqlalchemy import select
 
 from workers.background import repeat
 from workers.catalog.tables import NOW, heartbeats
-from workers.home import Home
 from workers.jobs.lease import Lease
 from workers.jobs.records import Pool
+from workers.store.home import Home
 
 BEATS_PER_LEASE = 5
 

@@ -10,8 +10,8 @@ from model.core.options import Progress
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import NOW, jobs
 from workers.errors import Failure
-from workers.home import Home
 from workers.jobs.records import RUNNABLE, Kind, Queue, end_job, ending
+from workers.store.home import Home
 
 MAX_LOSSES = 2000
 

@@ -12,7 +12,7 @@ from model.core.card import Loss
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import NOW, jobs
 from workers.errors import Conflict, Failure, NotFound
-from workers.home import Home
+from workers.store.home import Home
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Kind = Literal[

@@ -8,12 +8,12 @@ from sqlalchemy import Connection, bindparam, func, select
 from sqlalchemy.exc import IntegrityError
 
 from model.core.errors import InvalidInput
-from workers.brokers.broker import Broker
 from workers.catalog.tables import NOW, jobs, replays
 from workers.errors import QueueFull
-from workers.files import new_id
-from workers.home import Home
+from workers.jobs.broker import Broker
 from workers.jobs.records import QUEUE_OF, UNFINISHED, Kind
+from workers.store.files import new_id
+from workers.store.home import Home
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from sqlalchemy import func, select
 
-from workers.brokers.broker import Broker
 from workers.catalog.tables import NOW, heartbeats, jobs
 from workers.errors import Failure
-from workers.home import Home
+from workers.jobs.broker import Broker
 from workers.jobs.records import RUNNABLE, Queue, end_job
 from workers.logs import log
+from workers.store.home import Home
 
 MAX_PER_SWEEP = 200
 

@@ -6,34 +6,23 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 from structlog.contextvars import bound_contextvars
 
 from model.core.options import Progress
-from workers.brokers.broker import Outbox
 from workers.errors import CATALOG_ERRORS, Failure
-from workers.home import Home
-from workers.imports import importing
+from workers.jobs.broker import Outbox
 from workers.jobs.heartbeat import Heartbeat, worker_name
 from workers.jobs.lease import Lease, LeaseLost
 from workers.jobs.records import Kind, Pool, waiting_questions
 from workers.logs import log
 from workers.settings import Settings
-from workers.trajectories import TrajectoryStore
+from workers.store.home import Home
+from workers.store.trajectories import TrajectoryStore
 
-TRAINER_NICENESS = 10
 GRACE_SECONDS = 3
 """How long a worker that is told to stop waits for its job to reach the end of a step."""
-
-_ENVIRONMENT = {
-    # Tensors are small, so threads gain little, and on a busy machine they stall on each other.
-    "OMP_NUM_THREADS": "1",
-    # At thousands of regions, faulting in small pages takes half of an answer's time.
-    "THP_MEM_ALLOC_ENABLE": "1",
-}
-"""Read by torch when it is imported."""
 
 
 class Interrupted(Exception):
@@ -68,20 +57,10 @@ class Worker:
         """Held during a job or a rehearsal, since a model serves one thread at a time."""
         self.home = Home(settings, durable=False, patience=120)
         self.trajectories = TrajectoryStore(self.home)
+        self.tasks: Mapping[Kind, Task] = {}
         self._outbox = outbox
         self._heartbeat = Heartbeat(self.home, pool)
         threading.Thread(target=self._stop_in_time, name="shutdown", daemon=True).start()
-        for name, value in _ENVIRONMENT.items():
-            os.environ.setdefault(name, value)
-        with importing():
-            # By name, so that whatever imports this module stays free of torch.
-            self._tasks: Mapping[Kind, Task] = import_module("workers.tasks.registry").TASKS
-        if pool == "train":
-            # On Linux the two threads above, which are running already, keep their priority.
-            os.nice(TRAINER_NICENESS)
-        elif settings.warm_models:
-            import_module("workers.tasks.warming").keep_warm(self)
-        log.info("worker ready", queue=pool, worker=worker_name())
 
     def run(self, job_id: str) -> None:
         """Run a job if it is still waiting. Whatever cannot be stored is left to the sweeper."""
@@ -114,7 +93,7 @@ class Worker:
         began = time.monotonic()
         self._heartbeat.leases.append(lease)
         try:
-            self._tasks[lease.kind](Work(self, self.home, lease))
+            self.tasks[lease.kind](Work(self, self.home, lease))
         except LeaseLost:
             raise
         except Interrupted:

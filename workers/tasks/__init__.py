@@ -1,0 +1,1 @@
+"""The work behind each kind of job. It needs torch, so only workers import it."""

@@ -11,13 +11,13 @@ from model.scenarios.request import Scenario
 from model.scenarios.resolve import resolve
 from model.scenarios.sweep import Swept
 from model.scenarios.totals import Row, totals
-from workers.batches.orders import Chunk, Listed, listed
-from workers.batches.results import record
 from workers.errors import Failure
-from workers.home import Home
 from workers.jobs.worker import Work
 from workers.logs import log
-from workers.pins import Pin
+from workers.requests.batches.orders import Chunk, Listed, listed
+from workers.requests.batches.results import record
+from workers.requests.pins import Pin
+from workers.store.home import Home
 from workers.tasks.questions import TURN_SECONDS
 from workers.tasks.residents import resident, within_memory
 from workers.validation import explain

@@ -15,10 +15,10 @@ from model.reports.assemble import assemble
 from model.reports.export import encode
 from model.scenarios.request import Question, Scenario
 from model.scenarios.trajectories import Trajectories, compute
-from workers.answers import Inquiry, hubverse_key, insert_answer
-from workers.home import Home
 from workers.jobs.worker import Work
-from workers.pins import Pin
+from workers.requests.answers import Inquiry, hubverse_key, insert_answer
+from workers.requests.pins import Pin
+from workers.store.home import Home
 from workers.tasks.residents import resident, within_memory
 
 TURN_SECONDS = 0.1

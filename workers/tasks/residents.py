@@ -12,10 +12,10 @@ from model.core.errors import CorruptFile
 from model.core.trained import Trained
 from model.training import checkpoint
 from workers.errors import OutOfMemory
-from workers.files import digest_of
-from workers.home import Home
 from workers.logs import log
-from workers.pins import Pin
+from workers.requests.pins import Pin
+from workers.store.files import digest_of
+from workers.store.home import Home
 
 Result = TypeVar("Result")
 

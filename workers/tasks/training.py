@@ -9,11 +9,11 @@ from model.training.evaluate import evaluate
 from model.training.train import train
 from workers.catalog.tables import models
 from workers.catalog.versions import newest_version, ref_of, stored_name
-from workers.datasets import load_dataset
 from workers.jobs.worker import Work
-from workers.models import champion_version, find_champion, insert_model, set_champion
+from workers.requests.trainings import EvaluationRequest, TrainingRequest
+from workers.store.datasets import load_dataset
+from workers.store.models import champion_version, find_champion, insert_model, set_champion
 from workers.tasks.residents import load_model, within_memory
-from workers.trainings import EvaluationRequest, TrainingRequest
 
 
 def train_model(work: Work) -> None:

@@ -1,11 +1,11 @@
 """A rollout worker's part in keeping the champions warm."""
 
 from model.reports.assemble import assemble
-from workers.answers import Inquiry
 from workers.background import attempt, repeat
 from workers.jobs.worker import Worker
+from workers.requests.answers import Inquiry
+from workers.requests.warming import PAUSE_SECONDS, Warmer
 from workers.tasks.questions import solve
-from workers.warming import PAUSE_SECONDS, Warmer
 
 
 def keep_warm(worker: Worker) -> None:

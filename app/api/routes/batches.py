@@ -9,15 +9,15 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from polars.io.plugins import register_io_source
 
-from app.api import openapi
-from app.api.downloads import TABLE, attachment, file_response, table_response
+from app.api.exchange import openapi
+from app.api.exchange.downloads import TABLE, attachment, file_response, table_response
+from app.api.exchange.waiting import queued
 from app.api.service import TheHome
-from app.api.waiting import queued
 from model.reports.export import MEDIA_TYPES, Format, spreadsheet_safe
 from model.scenarios.limits import MAX_BATCH
-from workers.batches.orders import BatchRequest, order_batch
-from workers.batches.results import get_batch, pages
 from workers.jobs.records import Job
+from workers.requests.batches.orders import BatchRequest, order_batch
+from workers.requests.batches.results import get_batch, pages
 
 router = APIRouter(prefix="/v1/batches", tags=["Batches"])
 

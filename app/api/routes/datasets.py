@@ -7,15 +7,21 @@ from typing import Annotated, TypeVar
 from fastapi import APIRouter, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
-from app.api.access import OPERATORS
-from app.api.contents import Contents, Observed, contents, observed
-from app.api.forms import CheckedTables, NamedTables, Tables, documented, read_form
+from app.api.exchange.contents import Contents, Observed, contents, observed
+from app.api.exchange.forms import CheckedTables, NamedTables, Tables, documented, read_form
+from app.api.middleware.access import OPERATORS
 from app.api.service import TheHome
 from model.ingest.read import read_dataset
-from workers import datasets
 from workers.catalog.versions import Name
-from workers.datasets import DatasetVersion, Findings, describe_dataset, find_dataset, load_dataset
-from workers.home import Home
+from workers.store import datasets
+from workers.store.datasets import (
+    DatasetVersion,
+    Findings,
+    describe_dataset,
+    find_dataset,
+    load_dataset,
+)
+from workers.store.home import Home
 
 router = APIRouter(prefix="/v1/datasets", tags=["Datasets"])
 

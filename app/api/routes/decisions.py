@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
 
-from app.api import openapi
+from app.api.exchange import openapi
+from app.api.exchange.waiting import outcome, start_job
 from app.api.service import TheHome
-from app.api.waiting import outcome, start_job
 from model.decisions.answer import Attribution, Recommendation
 from model.decisions.request import AttributionRequest, RecommendationRequest
-from workers.decisions import order_decision
+from workers.requests.decisions import order_decision
 
 router = APIRouter(prefix="/v1", tags=["Decisions"], responses=openapi.ACCEPTED)
 

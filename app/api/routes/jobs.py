@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from app.api import openapi
-from app.api.access import caller_of
+from app.api.exchange import openapi
+from app.api.exchange.waiting import job_json, json_response, preferred_wait, wait_for
+from app.api.middleware.access import caller_of
 from app.api.problems import refusal
 from app.api.service import TheHome, service_of
-from app.api.waiting import job_json, json_response, preferred_wait, wait_for
 from workers.jobs import records
 from workers.jobs.records import Job, Kind, Status
 

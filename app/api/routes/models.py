@@ -7,18 +7,23 @@ from fastapi import APIRouter, Path, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
-from app.api import openapi
-from app.api.access import OPERATORS
-from app.api.downloads import file_response
-from app.api.forms import ModelFile, documented, read_form
+from app.api.exchange import openapi
+from app.api.exchange.downloads import file_response
+from app.api.exchange.forms import ModelFile, documented, read_form
+from app.api.exchange.waiting import queued
+from app.api.middleware.access import OPERATORS
 from app.api.service import TheHome
-from app.api.waiting import queued
 from model.core.strict import Strict
-from workers import archive, models
 from workers.catalog.versions import Name
 from workers.jobs.records import Job
-from workers.models import ModelVersion
-from workers.trainings import EvaluationRequest, TrainingRequest, order_evaluation, order_training
+from workers.requests.trainings import (
+    EvaluationRequest,
+    TrainingRequest,
+    order_evaluation,
+    order_training,
+)
+from workers.store import archive, models
+from workers.store.models import ModelVersion
 
 router = APIRouter(prefix="/v1", tags=["Models"])
 

@@ -8,20 +8,26 @@ import polars as pl
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from app.api import openapi
-from app.api.downloads import TABLE, table_response
-from app.api.remembering import RememberingRoute
+from app.api.exchange import openapi
+from app.api.exchange.downloads import TABLE, table_response
+from app.api.exchange.remembering import RememberingRoute
+from app.api.exchange.waiting import json_response, outcome, start_job, submit_order
+from app.api.middleware.telemetry import cache_hits, cache_misses
 from app.api.service import Snapshot, TheHome, service_of
-from app.api.telemetry import cache_hits, cache_misses
-from app.api.waiting import json_response, outcome, start_job, submit_order
 from model.reports import hubverse
 from model.reports.export import Format, table
 from model.scenarios.answer import Answer
 from model.scenarios.request import Scenario
 from model.scenarios.trajectories import Trajectories
-from workers.answers import Inquiry, get_answer, hubverse_key, inquiry_behind, stored_answer
 from workers.errors import NotFound
 from workers.jobs.records import Kind
+from workers.requests.answers import (
+    Inquiry,
+    get_answer,
+    hubverse_key,
+    inquiry_behind,
+    stored_answer,
+)
 
 router = APIRouter(prefix="/v1/scenarios", tags=["Scenarios"], route_class=RememberingRoute)
 

@@ -4,10 +4,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from app.api.access import Caller, caller_of
+from app.api.middleware.access import Caller, caller_of
+from app.api.middleware.telemetry import exposition
 from app.api.problems import refusal
 from app.api.service import TheHome, service_of
-from app.api.telemetry import exposition
 
 router = APIRouter(tags=["Status"])
 

@@ -6,7 +6,7 @@ from app.cli.command import App
 from app.cli.figures import moment
 from app.cli.home import open_home
 from app.cli.terminal import say, table, tell
-from workers.keys import Role, create_key, list_keys, read_keyring, revoke_key
+from workers.store.keys import Role, create_key, list_keys, read_keyring, revoke_key
 
 app = App("Create and revoke API keys. Run it where the server's home and database are.")
 

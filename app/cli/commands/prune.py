@@ -7,7 +7,7 @@ from app.cli.command import App
 from app.cli.home import open_home
 from app.cli.terminal import say, section
 from model.ingest.note import counted
-from workers.prune import prune as prune_home
+from workers.upkeep.prune import prune as prune_home
 
 app = App()
 

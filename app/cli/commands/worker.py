@@ -6,9 +6,9 @@ import typer
 from app.cli.command import App
 from app.cli.home import settings
 from model.core.errors import WhatifError
-from workers.home import Home
 from workers.jobs.heartbeat import runs_here
 from workers.jobs.records import Pool
+from workers.store.home import Home
 
 app = App()
 
@@ -27,6 +27,6 @@ def worker(
                 raise WhatifError(f"No {queue} worker is alive on this host.")
         return
     # A health check runs every few seconds, and should not pay for importing Celery.
-    from workers.brokers.celery import run_worker
+    from workers.runners.celery import run_worker
 
     run_worker(settings(), queue)

@@ -8,8 +8,8 @@ from app.api.serve import serve
 from model.core.errors import WhatifError
 from tests.processes import until
 from tests.servers import Deployment, lift_masks, ok
-from workers.keys import create_key, revoke_key
-from workers.prune import prune
+from workers.store.keys import create_key, revoke_key
+from workers.upkeep.prune import prune
 
 PARTNER = "https://partner.example"
 

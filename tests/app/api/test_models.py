@@ -5,7 +5,7 @@ import pytest
 
 from app.api.local import local_client
 from tests.servers import Deployment, lift_masks, ok
-from workers.models import promote
+from workers.store.models import promote
 
 
 @pytest.fixture(scope="module")

@@ -29,7 +29,7 @@ def test_no_command_imports_torch():
 
 
 def test_the_embedded_mode_imports_neither_celery_nor_redis():
-    assert not modules_after("import app.api.local, workers.brokers.child") & {"celery", "redis"}
+    assert not modules_after("import app.api.local, workers.runners.child") & {"celery", "redis"}
 
 
 def test_commands_for_a_server_do_not_import_the_service():

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tests.browser import Tab
 from tests.servers import Deployment, lift_masks, ok
-from workers.keys import create_key
+from workers.store.keys import create_key
 
 
 def test_from_files_to_a_first_answer_and_on_to_later_versions(server, tab, tmp_path, demo_files):

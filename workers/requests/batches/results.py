@@ -10,8 +10,8 @@ from sqlalchemy import Connection, select
 from model.scenarios.totals import COLUMNS
 from workers.catalog.tables import NOW, batch_results, batches, jobs
 from workers.errors import NotFound
-from workers.home import Home
 from workers.jobs.records import UNFINISHED, Status, ending, is_id
+from workers.store.home import Home
 
 PAGE = 2000
 

@@ -16,7 +16,7 @@ from model.core.errors import InvalidInput
 from model.core.strict import Strict
 from model.ingest.options import TABLES, ReadOptions
 from workers.catalog.versions import Name
-from workers.home import Home
+from workers.store.home import Home
 from workers.validation import explain
 
 Form = TypeVar("Form", bound=Strict)

@@ -12,9 +12,9 @@ from sqlalchemy import Connection, Table, func, select
 from workers.catalog import tables
 from workers.catalog.tables import NOW, answers, champions, datasets, jobs, models
 from workers.catalog.versions import ref_of
-from workers.files import Files
-from workers.home import Home
 from workers.jobs.records import UNFINISHED
+from workers.store.files import Files
+from workers.store.home import Home
 
 STRAY_SECONDS = 3600
 """A file that the catalog does not name may be about to be named, until it is this old."""

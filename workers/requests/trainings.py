@@ -7,11 +7,11 @@ from model.core.errors import InvalidInput
 from model.core.options import EvaluationOptions, TrainingOptions
 from model.training.plan import check
 from workers.catalog.versions import Name, ref_of
-from workers.datasets import find_dataset, load_dataset
-from workers.home import Home
 from workers.jobs.records import Kind
 from workers.jobs.submit import Order
-from workers.models import find_champion
+from workers.store.datasets import find_dataset, load_dataset
+from workers.store.home import Home
+from workers.store.models import find_champion
 
 
 class _OnDataset(TrainingOptions):

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from model.core.errors import InvalidInput, suggestion
 from workers.catalog.tables import NOW, keys
 from workers.errors import Conflict, NotFound
-from workers.home import Home
+from workers.store.home import Home
 
 Role = Literal["analyst", "operator"]
 

@@ -5,9 +5,9 @@ import time
 from model.core.errors import WhatifError
 from workers.catalog.database import Catalog
 from workers.errors import CATALOG_ERRORS
-from workers.files import Files
 from workers.logs import log
 from workers.settings import Settings
+from workers.store.files import Files
 
 
 class Home:

@@ -14,11 +14,11 @@ from model.scenarios.request import Scenario, Sweep
 from model.scenarios.sweep import Swept
 from workers.catalog.tables import batch_items, batches, jobs
 from workers.errors import Failure, NotFound, QueueFull
-from workers.home import Home
 from workers.jobs.heartbeat import live_workers
 from workers.jobs.records import UNFINISHED
 from workers.jobs.submit import Order
-from workers.pins import Pin, pin_versions
+from workers.requests.pins import Pin, pin_versions
+from workers.store.home import Home
 
 MAX_MODELS = 100
 BLOCK = 64

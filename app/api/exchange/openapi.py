@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import Body, FastAPI
 
-from app.api.access import GUARDED
+from app.api.middleware.access import GUARDED
 from app.api.problems import MEDIA_TYPE, Problem
 from workers.jobs.records import Job
 

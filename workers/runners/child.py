@@ -9,8 +9,9 @@ from typing import cast
 
 from model.core.errors import WhatifError
 from workers.jobs.records import Pool, Queue
-from workers.jobs.worker import GRACE_SECONDS, Worker
+from workers.jobs.worker import GRACE_SECONDS
 from workers.logs import configure_logs, log
+from workers.runners.start import start_worker
 from workers.settings import Settings
 
 
@@ -47,7 +48,7 @@ def main(pool: Pool) -> None:
 
     threading.Thread(target=watch_parent, daemon=True).start()
     try:
-        worker = Worker(settings, pool, parent, stopping)
+        worker = start_worker(settings, pool, parent, stopping)
     except WhatifError as error:
         # The parent cannot open the home either, and tells the user why.
         log.warning("worker could not start", reason=str(error))

@@ -10,10 +10,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.contextvars import bind_contextvars, clear_contextvars
 
 from app.api.problems import problem_response
-from workers.home import Home
 from workers.jobs.heartbeat import live_workers
 from workers.jobs.records import QUEUE_OF, QUEUES_OF, count_unfinished
 from workers.logs import log
+from workers.store.home import Home
 
 _REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _METHODS = {"GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS"}

@@ -6,9 +6,9 @@ from typing import Any
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
 
+from app.api.exchange.waiting import json_response
+from app.api.middleware.telemetry import cache_hits
 from app.api.service import Snapshot
-from app.api.telemetry import cache_hits
-from app.api.waiting import json_response
 
 
 class RememberingRoute(APIRoute):

@@ -10,9 +10,9 @@ from app.api.service import TheHome
 from app.brief.page import render
 from model.core.matching import match
 from model.scenarios.answer import Answer
-from workers.answers import get_answer
-from workers.datasets import find_dataset, load_dataset
-from workers.models import get_model
+from workers.requests.answers import get_answer
+from workers.store.datasets import find_dataset, load_dataset
+from workers.store.models import get_model
 
 router = APIRouter(prefix="/v1/scenarios", tags=["Scenarios"])
 

@@ -8,9 +8,9 @@ from model.core.card import Card
 from model.core.panel import Panel
 from model.scenarios.request import Question
 from workers.catalog.versions import ref_of
-from workers.datasets import find_dataset, load_dataset
-from workers.home import Home
-from workers.models import find_model
+from workers.store.datasets import find_dataset, load_dataset
+from workers.store.home import Home
+from workers.store.models import find_model
 
 Asked = TypeVar("Asked", bound=Question)
 

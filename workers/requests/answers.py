@@ -12,10 +12,10 @@ from model.scenarios.resolve import Resolved, resolve
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import answers
 from workers.errors import NotFound
-from workers.home import Home
 from workers.jobs.records import Kind, is_id
 from workers.jobs.submit import Order
-from workers.pins import Pin, pin_versions
+from workers.requests.pins import Pin, pin_versions
+from workers.store.home import Home
 
 _BODY = select(answers.c.body).where(answers.c.id == bindparam("id"))
 _ORIGIN = select(answers.c.request, answers.c.trajectories).where(answers.c.id == bindparam("id"))

@@ -18,7 +18,7 @@ from model.ingest.read import append
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import datasets
 from workers.catalog.versions import find_version, newest_version, ref_of, stored_name
-from workers.home import Home
+from workers.store.home import Home
 
 
 class Findings(BaseModel):

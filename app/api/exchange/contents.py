@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from model.core.matching import match
 from model.ingest.dataset import Dataset
-from workers.datasets import DatasetVersion
+from workers.store.datasets import DatasetVersion
 
 
 class Region(BaseModel):

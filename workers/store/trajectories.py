@@ -7,8 +7,8 @@ from typing import Protocol
 
 from cachetools import LRUCache
 
-from workers.home import Home
 from workers.settings import MEGABYTE, Settings
+from workers.store.home import Home
 
 MAX_CACHED_BYTES = 16 * MEGABYTE
 
@@ -52,8 +52,8 @@ class _Cache(Protocol):
 def _open_cache(settings: Settings) -> _Cache:
     if not settings.redis_url:
         return _LocalCache(settings.cache_mb * MEGABYTE)
-    # Redis and Celery are slow to import, and the embedded mode needs neither.
-    from workers.brokers.redis import RedisCache
+    # Redis is slow to import, and the embedded mode does without it.
+    from workers.store.redis import RedisCache
 
     return RedisCache(settings.redis_url)
 

@@ -11,8 +11,8 @@ from model.core.errors import WhatifError
 from workers.brokers.redis import TASK, RedisOutbox
 from workers.jobs.heartbeat import worker_name
 from workers.jobs.records import QUEUES_OF, Pool
-from workers.jobs.worker import Worker
 from workers.logs import configure_logs, log
+from workers.runners.start import start_worker
 from workers.settings import Settings
 
 
@@ -36,7 +36,7 @@ def run_worker(settings: Settings, queue: Pool) -> None:
         )
     configure_logs(settings.log_level)
     outbox, stopping = RedisOutbox(settings.redis_url), threading.Event()
-    worker = Worker(settings, queue, outbox, stopping)
+    worker = start_worker(settings, queue, outbox, stopping)
 
     def run(job_id: str) -> None:
         worker.run(job_id)

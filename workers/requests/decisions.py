@@ -2,10 +2,10 @@
 
 from model.decisions import attribution, recommendation
 from model.decisions.request import AttributionRequest, RecommendationRequest
-from workers.home import Home
 from workers.jobs.records import Kind
 from workers.jobs.submit import Order
-from workers.pins import pin_versions
+from workers.requests.pins import pin_versions
+from workers.store.home import Home
 
 
 def order_decision(home: Home, question: AttributionRequest | RecommendationRequest) -> Order:

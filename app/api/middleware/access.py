@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.api.problems import problem_response, refusal
 from app.api.service import Service
-from workers.keys import Keyring, Role
+from workers.store.keys import Keyring, Role
 
 PROBES = ("/healthz", "/readyz")
 GUARDED = ("/v1/", "/metrics")

@@ -15,11 +15,11 @@ from model.core.errors import CorruptFile, InvalidInput, TooLarge
 from model.ingest import store
 from workers.catalog.tables import datasets
 from workers.catalog.versions import Name, newest_version, ref_of, stored_name
-from workers.datasets import Findings, find_dataset, insert_dataset
-from workers.files import digest_of
-from workers.home import Home
-from workers.models import ModelVersion, find_model, get_model, insert_model
 from workers.settings import MEGABYTE
+from workers.store.datasets import Findings, find_dataset, insert_dataset
+from workers.store.files import digest_of
+from workers.store.home import Home
+from workers.store.models import ModelVersion, find_model, get_model, insert_model
 
 MANIFEST = "whatif.json"
 _MEMBER = re.compile(r"(model|dataset)/([a-z]{1,20}\.(?:json|parquet|safetensors))")

@@ -7,13 +7,13 @@ from sqlalchemy import select
 
 from model.core.errors import WhatifError
 from model.scenarios.request import Scenario
-from workers.answers import Inquiry
 from workers.catalog.tables import champions, models
 from workers.catalog.versions import ref_of
-from workers.home import Home
 from workers.jobs.records import waiting_questions
 from workers.logs import log
-from workers.pins import pin_versions
+from workers.requests.answers import Inquiry
+from workers.requests.pins import pin_versions
+from workers.store.home import Home
 
 PAUSE_SECONDS = 0.5
 

@@ -12,8 +12,8 @@ from workers.catalog.database import AnyRow
 from workers.catalog.tables import champions, models
 from workers.catalog.versions import find_version, newest_version, ref_of, stored_name
 from workers.errors import NotFound
-from workers.files import digest_of
-from workers.home import Home
+from workers.store.files import digest_of
+from workers.store.home import Home
 
 
 class ModelVersion(Card):

@@ -14,16 +14,16 @@ from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from structlog.contextvars import bind_contextvars
 
-from app.api.access import caller_of
+from app.api.middleware.access import caller_of
 from app.api.problems import Refusal
 from app.api.service import Service, service_of
 from model.core.errors import InvalidInput
-from workers.answers import get_answer
 from workers.errors import Conflict
-from workers.home import Home
 from workers.jobs.heartbeat import live_workers
 from workers.jobs.records import Job, get_job
 from workers.jobs.submit import Order, Replay, replayed_job, submit
+from workers.requests.answers import get_answer
+from workers.store.home import Home
 
 DEFAULT_WAIT = 10
 MAX_WAIT = 300

@@ -1,0 +1,1 @@
+"""What routes share in reading requests and writing replies."""

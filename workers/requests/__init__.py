@@ -1,0 +1,1 @@
+"""Requests, checked and pinned to exact versions, as orders for workers."""

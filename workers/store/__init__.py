@@ -1,0 +1,1 @@
+"""Datasets, models, keys and computed numbers, in the catalog and in files."""
