@@ -1,8 +1,12 @@
 """What users stored keeps opening.
 
-`home-0.1.zip` is a home as release 0.1 wrote it: two versions of a small simulated dataset, a quick
-model of each method with one answer, a batch of those three scenarios, and a key. Never make it
-again with later code. When a format changes, add a home of that release beside it.
+Each zip is a home as that release wrote it. Never make one again with later code. When a format
+changes, add a home of that release beside them.
+
+- `home-0.1.zip`: two versions of a small simulated dataset, a quick model of each method with one
+  answer, a batch of those three scenarios, and a key.
+- `home-0.2.zip`: a daily, a weekly and a cohort dataset, five quick models that each looked back
+  once and ahead once, a batch, an attribution and a recommendation.
 """
 
 import shutil
@@ -11,78 +15,106 @@ from pathlib import Path
 import pytest
 
 from tests.servers import Deployment, ok
-from workers.catalog.tables import answers
 
 KEY = "whatif_cmupBfkiY9al9CokNaGXQ0Z77xH-JTidp-WrNjcz5ew"
-"""It opens this fixture and nothing else."""
+"""It opens the home of 0.1 and nothing else."""
 METHODS = ["cagode", "cagode-paper", "tcfimt"]
+MODELS = {"0.1": METHODS, "0.2": [*METHODS, "cohort", "weekly"]}
+
+
+def opened(release, folder):
+    with Deployment(folder) as home:
+        shutil.unpack_archive(Path(__file__).with_name(f"home-{release}.zip"), home.settings.home)
+        if release == "0.1":
+            home.client.headers["Authorization"] = f"Bearer {KEY}"
+        home.start_api()
+        home.release, home.answers = release, results(home, "scenario")
+        yield home
 
 
 @pytest.fixture(scope="module")
-def upgraded(tmp_path_factory):
-    with Deployment(tmp_path_factory.mktemp("upgraded")) as upgraded:
-        shutil.unpack_archive(Path(__file__).with_name("home-0.1.zip"), upgraded.settings.home)
-        upgraded.client.headers["Authorization"] = f"Bearer {KEY}"
-        upgraded.start_api()
-        jobs = [upgraded.job(job["id"]) for job in read(upgraded, "/v1/jobs?kind=scenario")]
-        upgraded.answers = {job["subject"].removesuffix("@1"): job["result"] for job in jobs}
-        yield upgraded
+def first(tmp_path_factory):
+    yield from opened("0.1", tmp_path_factory.mktemp("first"))
 
 
-def read(upgraded, path):
-    return ok(upgraded.client.get(path))
+@pytest.fixture(scope="module")
+def second(tmp_path_factory):
+    yield from opened("0.2", tmp_path_factory.mktemp("second"))
 
 
-def test_its_key_still_opens_it_and_no_other_does(upgraded):
-    assert read(upgraded, "/v1/me")["name"] == "ana"
-    ok(upgraded.client.get("/v1/me", headers={"Authorization": f"Bearer {KEY}x"}), 401)
+@pytest.fixture(params=["first", "second"])
+def home(request):
+    return request.getfixturevalue(request.param)
 
 
-def test_its_datasets_are_listed_and_read(upgraded):
-    listed = read(upgraded, "/v1/datasets")
+def read(home, path):
+    return ok(home.client.get(path))
+
+
+def results(home, kind):
+    return [home.job(job["id"])["result"] for job in read(home, f"/v1/jobs?kind={kind}")]
+
+
+def test_a_key_still_opens_its_home_and_no_other_does(first):
+    assert read(first, "/v1/me")["name"] == "ana"
+    ok(first.client.get("/v1/me", headers={"Authorization": f"Bearer {KEY}x"}), 401)
+
+
+def test_datasets_are_listed_and_read(first, second):
+    listed = read(first, "/v1/datasets")
     assert [version["dataset"] for version in listed] == ["Towns@1", "Towns@2"]
     for ref, days in ("Towns@1", 83), ("Towns", 90):
-        contents = read(upgraded, f"/v1/datasets/{ref}")
+        contents = read(first, f"/v1/datasets/{ref}")
         assert (len(contents["regions"]), len(contents["policies"])) == (6, 3)
-        assert len(read(upgraded, f"/v1/datasets/{ref}/series")["date"]) == days
-    assert read(upgraded, "/v1/datasets/Towns/series?region=R02")["values"]["cases"][-1] == 5043
+        assert len(read(first, f"/v1/datasets/{ref}/series")["date"]) == days
+    assert read(first, "/v1/datasets/Towns/series?region=R02")["values"]["cases"][-1] == 5043
+    assert len(read(second, "/v1/datasets")) == 3
+    assert len(read(second, "/v1/datasets/Weekly/series")["date"]) == 30
 
 
-def test_its_models_and_jobs_are_listed_and_read(upgraded):
-    cards = read(upgraded, "/v1/models")
-    assert sorted(card["options"]["method"] for card in cards) == METHODS
-    assert cards == [read(upgraded, f"/v1/models/{card['name']}") for card in cards]
-    trainings = [upgraded.job(job["id"]) for job in read(upgraded, "/v1/jobs?kind=training")]
-    assert {job["result"]["model"] for job in trainings} == {card["model"] for card in cards}
+def test_models_and_trainings_are_listed_and_read(home):
+    cards = read(home, "/v1/models")
+    assert sorted(card["name"] for card in cards) == sorted(MODELS[home.release])
+    assert cards == [read(home, f"/v1/models/{card['name']}") for card in cards]
+    assert {job["model"] for job in results(home, "training")} == {c["model"] for c in cards}
 
 
-def test_its_batch_is_read(upgraded):
-    (batch,) = read(upgraded, "/v1/jobs?kind=batch")
-    rows = read(upgraded, f"/v1/batches/{batch['id']}/results?format=json")
+def test_a_batch_is_read(home):
+    (batch,) = read(home, "/v1/jobs?kind=batch")
+    rows = read(home, f"/v1/batches/{batch['id']}/results?format=json")
     assert len(rows) == 6
     for row in rows:
-        summary = upgraded.answers[METHODS[row["index"]]]["summary"][row["outcome"]]
-        assert row["effect"] == pytest.approx(summary["effect"]["median"])
+        stored = [a["summary"].get(row["outcome"]) for a in home.answers if a["end"] == row["end"]]
+        assert pytest.approx(row["effect"]) in [s["effect"]["median"] for s in stored if s]
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_its_answers_are_read_and_its_models_compute_them_again(upgraded, method):
-    stored = upgraded.answers[method]
-    path = f"/v1/scenarios/{stored['id']}"
-    assert read(upgraded, path) == stored
-    assert len(read(upgraded, f"{path}/table?format=json")) == 6 * 27 * 2
-    assert f"{method}@1" in upgraded.client.get(f"{path}/brief").raise_for_status().text
+def test_an_attribution_and_a_recommendation_are_read(second):
+    (attribution,), (plans,) = results(second, "attribution"), results(second, "recommendation")
+    assert attribution["outcomes"]["cases"]["count"]["total"]["median"] < 0
+    assert plans["model"] == "cagode@1"
 
-    home = upgraded.open_home()
-    with home.catalog.change() as db:
-        forget = answers.delete().where(answers.c.id == stored["id"])
-        (home.files.trajectories / db.scalar(forget.returning(answers.c.trajectories))).unlink()
-    home.close()
-    computed = upgraded.ask(stored["request"])
 
-    for outcome, summary in stored["summary"].items():
-        for quantity in "baseline", "scenario", "effect":
-            then, now = summary[quantity], computed["summary"][outcome][quantity]
-            rounding = 1e-6 * summary["baseline"]["median"]
-            slack = 0.01 * (then["upper"] - then["lower"]) + rounding
-            assert now["median"] == pytest.approx(then["median"], abs=slack), (outcome, quantity)
+def test_answers_open_with_their_tables_and_briefs(home):
+    assert len(home.answers) == {"0.1": 3, "0.2": 10}[home.release]
+    for stored in home.answers:
+        path = f"/v1/scenarios/{stored['id']}"
+        assert read(home, path) == stored
+        cells = sum(
+            len(stored["regions"][outcome]["region"]) * len(series["date"])
+            for outcome, series in stored["series"].items()
+        )
+        assert len(read(home, f"{path}/table?format=json")) == cells
+        assert stored["model"] in home.client.get(f"{path}/brief").raise_for_status().text
+
+
+def test_models_give_their_stored_numbers_again(home):
+    for stored in home.answers:
+        computed = home.ask(stored["request"] | {"start": stored["start"]})
+        assert computed["id"] != stored["id"]
+        for outcome, summary in stored["summary"].items():
+            for quantity in "baseline", "scenario", "effect":
+                then, now = summary[quantity], computed["summary"][outcome][quantity]
+                rounding = 1e-6 * summary["baseline"]["median"]
+                slack = 0.01 * (then["upper"] - then["lower"]) + rounding
+                found = {bound: now[bound] for bound in then}
+                assert found == pytest.approx(then, abs=slack), (stored["model"], outcome, quantity)
