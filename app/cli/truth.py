@@ -27,7 +27,7 @@ def true_removals(
             edited = panel.calendar.copy()
             edited[first:, :, panel.policies.index(policy)] = 0
             scenario = totals(edited)
-            for column, outcome in enumerate(panel.columns):
+            for column, outcome in enumerate(panel.columns[: baseline.shape[1]]):
                 yield pl.DataFrame(
                     {
                         "policy": policy,

@@ -11,6 +11,8 @@ from model.simulators.epidemic.spec import WorldSpec
 
 _PARTNERS = 6
 _MOST_ABROAD = 0.3
+_TYPICAL_DENSITY = 100
+"""About Europe's."""
 _STEMS = "Alder Ash Birch Bram Cedar Elm Fern Glen Hazel Holm Lark Marl Oak Rush Stone Thorn"
 _ENDINGS = "bury combe dale field ford haven mere moor stead wick"
 
@@ -24,6 +26,13 @@ class Geography:
     population: Float[np.ndarray, " region"]
     flows: Flows
     """Trips a day."""
+    density: Float[np.ndarray, " region"]
+    """People a square kilometre."""
+
+    @property
+    def urban(self) -> Float[np.ndarray, " region"]:
+        """Near one in the denser half of the regions, and near zero in the rest."""
+        return 1 / (1 + (_TYPICAL_DENSITY / self.density) ** 4)
 
 
 def draw_geography(spec: WorldSpec) -> Geography:
@@ -41,6 +50,7 @@ def draw_geography(spec: WorldSpec) -> Geography:
         lon=np.round(-44 + 18 * place[:, 1] / side, 3),
         population=population,
         flows=_gravity_flows(place, population, spec.setting("mixing")),
+        density=np.round(_TYPICAL_DENSITY * spec.stream("density").lognormal(0, 1, count), 1),
     )
 
 

@@ -3,29 +3,40 @@
 import numpy as np
 from jaxtyping import Float
 
-from model.simulators.epidemic.spec import WorldSpec
+from model.simulators.epidemic.behaviour import ALARMING
+from model.simulators.epidemic.spec import TURNING_DAY, WorldSpec
 from model.simulators.epidemic.truth import Truth
 
 _SHORTEST_DAYS = 21
 _MOST_SWITCHES_A_DAY = 0.05
-_ALARMING = 12e-5
-"""Reported cases a day, per head, at which a typical policy is as likely on as off."""
+_EMERGENCY_DAYS = TURNING_DAY + 60
+"""The measures of a first wave stand for two months, as those of spring 2020 did."""
 
 
 class Governments:
     def __init__(self, spec: WorldSpec, population: np.ndarray, truth: Truth) -> None:
         rng, shape = spec.stream("governments"), (spec.regions, spec.policies)
-        self._rng, self._truth, self._step_days = rng, truth, spec.step_days
+        self._rng, self._truth, self._step_days = rng, truth, spec.grid.days_in(1)
         self._reactivity = spec.setting("reactivity")
         taste = rng.normal(0, 0.3, (shape[0], 1)) + rng.normal(0, 0.25, shape[1])
-        self._threshold = np.log(_ALARMING * population)[:, None] + taste
+        self._threshold = np.log(ALARMING * population)[:, None] + taste
         self._threshold += rng.normal(0, 0.3, shape)
         self._on = np.zeros(shape, bool)
         self._days_since_switch = np.full(shape, _SHORTEST_DAYS)
+        self._population, self._emergency_days = population, spec.first_wave * _EMERGENCY_DAYS
+        # Region, policy and chance each move a date by days, as in the US in March 2020.
+        dates = spec.stream("first measures")
+        parts = (dates.normal(0, 2, size) for size in ((shape[0], 1), shape[1], shape))
+        self._due = TURNING_DAY + sum(parts)
 
     def decide(self, cases: Float[np.ndarray, "day region"]) -> Float[np.ndarray, "region policy"]:
         """The policies in force for the next step, given the cases published so far."""
-        if len(cases) >= 14:
+        if len(cases) < self._emergency_days:
+            # The regions that are worst hit go a day or two sooner.
+            hit = np.log((cases.sum(axis=0) + 1) / self._population)
+            sooner = self._reactivity / 2 * (hit - np.median(hit))[:, None]
+            self._enact(self._on | (len(cases) + self._step_days // 2 >= self._due - sooner))
+        elif len(cases) >= 14:
             before, now = np.log(cases[-14:].reshape(2, 7, -1).mean(axis=1) + 0.5)
             # They look two weeks ahead.
             alarm = (now + 2 * (now - before))[:, None] - self._threshold

@@ -3,14 +3,17 @@
 import numpy as np
 from jaxtyping import Float
 
+from model.simulators.epidemic.behaviour import Behaviour
+from model.simulators.epidemic.conditions import FOUND_PER_TEST, Conditions, Drift, Regions
 from model.simulators.epidemic.geography import Geography
 from model.simulators.epidemic.spec import WorldSpec
-from model.simulators.epidemic.truth import Behaviour, Truth
+from model.simulators.epidemic.truth import Truth
 
 OUTCOMES = ("cases", "deaths")
 _MEMORY_DAYS = 70
 _RUN_IN_DAYS = 21
-_DRIFT_DAYS = 20
+_CARRIED_IN_WEATHER = 0.05
+"""Of the infection that trips would otherwise carry: hardly any, though the trips are made."""
 _IMPORTED = 2e-7
 """Infections a day from outside the country, per head."""
 
@@ -32,9 +35,11 @@ class Outbreak:
     def __init__(self, spec: WorldSpec, geography: Geography, truth: Truth) -> None:
         rng, count = spec.stream("disease"), spec.regions
         self._shocks = spec.stream("shocks")
-        self._behaviour = Behaviour(truth, count)
+        self.behaviour, self._conditions = Behaviour(truth, count), Conditions(spec, geography)
+        self._urban = geography.urban if spec.uneven else None
         self._flows, self._population = geography.flows, geography.population
         self._abroad = self._flows.weight[0] / self._population[self._flows.destination]
+        self._abroad *= _CARRIED_IN_WEATHER if spec.weather else 1
         self._seir, self._generation = spec.is_seir, spec.setting("generation_days")
         self._waning, self._drift = 1 / spec.setting("immunity_days"), spec.setting("drift")
 
@@ -46,8 +51,9 @@ class Outbreak:
 
         # About half of the policies hold a typical region steady, so that waves come and go.
         restraint = -sum(truth.effects.values()) - truth.interaction_effect / 2
-        self._log_r0 = 0.1 + 0.45 * restraint + rng.normal(0, 0.08, count)
-        self._wander = rng.normal(0, 1, (2, count + 1)) * [[np.sqrt(2)], [1]]
+        usual = spec.first_log_r if spec.first_wave else 0.1 + 0.45 * restraint
+        self._log_r0 = usual + rng.normal(0, 0.08, count)
+        self._wander = Drift(rng, count + 1)
 
         seeded = 1e-6 * np.exp(rng.normal(0, 1, count))
         self._infections = np.tile(seeded, (_MEMORY_DAYS, 1))
@@ -56,16 +62,25 @@ class Outbreak:
         self._infectious_days = self._generation - self._latent_days + 1
         self._exposed = seeded * self._latent_days
         self._infectious = seeded * (self._infectious_days - 1)
-        for _ in range(_RUN_IN_DAYS):
+        self._day = 0 if spec.first_wave else -_RUN_IN_DAYS
+        while self._day < 0:
             self.advance(np.zeros((count, len(truth.policies))))
 
     def advance(
-        self, in_force: Float[np.ndarray, "region policy"]
+        self, in_force: Float[np.ndarray, "region policy"], factor: Regions | float = 1
     ) -> Float[np.ndarray, "region outcome"]:
         """Live one day, and return the expected cases and deaths that come to light on it."""
         due = (self._delays @ self._infections).T * self._noticed * self._population[:, None]
-        log_r = self._log_r0 + self._unexplained() + self._behaviour.advance(in_force)
-        force = np.exp(log_r) * self._mixed(self._shedding()) + _IMPORTED
+        self.today = today = self._conditions.advance(self._day)
+        self._day += 1
+        if self._urban is not None:
+            self.behaviour.suit(today.cold, self._urban)
+        log_r = self._log_r0 + self._unexplained() + self.behaviour.advance(in_force)
+        due[:, 0] *= np.exp(FOUND_PER_TEST * today.testing + self.behaviour.finding)
+        self.behaviour.hear(due[:, 0] / self._population)
+        force = (
+            factor * np.exp(log_r + today.transmission) * self._mixed(self._shedding()) + _IMPORTED
+        )
         infected = self._susceptible * -np.expm1(-force)
         self._susceptible += self._waning * (1 - self._susceptible) - infected
         self._exposed += infected
@@ -76,9 +91,7 @@ class Outbreak:
         """Smooth national and regional drift in log transmission, and the day's own luck."""
         count = len(self._population)
         shock = self._shocks.standard_normal(2 * count + 1)
-        rough, smooth = self._wander
-        rough += 2 * shock[: count + 1] / np.sqrt(_DRIFT_DAYS) - rough / _DRIFT_DAYS
-        smooth += (rough - smooth) / _DRIFT_DAYS
+        smooth = self._wander.advance(shock[: count + 1])
         return np.asarray(
             self._drift * (smooth[0] + smooth[1:]) / np.sqrt(2) + 0.05 * shock[-count:]
         )

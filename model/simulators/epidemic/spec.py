@@ -1,10 +1,18 @@
 """What can be chosen about a world."""
 
+from datetime import date
 from typing import Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
+from model.core.grid import TimeGrid
 from model.simulators.seeded import Seeded
+
+TURNING_DAY = 30
+"""Around which the measures of a first wave begin. About 0.5% have been infected by then."""
+_FIRST_DATES = {"day": date(2021, 1, 3), "week": date(2021, 1, 9)}
+"""Either way a world begins on Sunday 3 January."""
 
 
 class WorldSpec(Seeded):
@@ -21,6 +29,21 @@ class WorldSpec(Seeded):
     nested: bool = Field(False, description="One policy is only ever in force within another.")
     together: bool = Field(False, description="Two policies always start and end together.")
 
+    first_wave: bool = Field(False, description="Fast growth, until all regions act within days.")
+    season: bool = Field(False, description="A season turns that wave, and policies do nothing.")
+    blurred: bool = Field(False, description="Each region's dates are off by about four days.")
+    growing_tests: bool = Field(False, description="Testing grows everywhere, and is no column.")
+    fear: bool = Field(False, description="People take care as cases rise.")
+    variant: bool = Field(False, description="A faster strain arrives. Its share is a column.")
+    testing: bool = Field(False, description="Tests grow unevenly. One policy only finds cases.")
+    weather: bool = Field(False, description="Neighbours share shocks, and little infection.")
+    misdated: bool = Field(
+        False, description="Each policy acts some days before or after its date."
+    )
+    sticky: bool = Field(False, description="Effects fade over weeks after a policy is lifted.")
+    uneven: bool = Field(False, description="Masks work only in the cold, lockdown only in towns.")
+    mobility: bool = Field(False, description="Policies act through movement, which is a column.")
+
     mechanism: Literal["renewal", "seir"] | None = None
     delay_days: float | None = Field(None, ge=2, le=21, description="From infection to report.")
     generation_days: float | None = Field(None, ge=3, le=10)
@@ -36,13 +59,34 @@ class WorldSpec(Seeded):
     @model_validator(mode="after")
     def _needs_a_policy_for_every_feature(self) -> Self:
         helpful = max(1 + self.interaction, 2 * self.nested + 2 * self.together)
-        if self.policies < (needed := 1 + self.harmful + helpful):
+        if self.uneven:
+            # Lockdown is the third of the policies that are not paired.
+            helpful = 3 + 2 * self.nested + 2 * self.together
+        if self.policies < (needed := 1 + self.harmful + self.testing + helpful):
             raise ValueError(f"These features need at least {needed} policies.")
         return self
 
+    @model_validator(mode="after")
+    def _needs_a_wave_for_a_season(self) -> Self:
+        if self.season and not self.first_wave:
+            raise ValueError("A season turns a first wave. Switch `first_wave` on too.")
+        return self
+
     @property
-    def step_days(self) -> int:
-        return 7 if self.step == "week" else 1
+    def grid(self) -> TimeGrid:
+        return TimeGrid(self.step, _FIRST_DATES[self.step])
+
+    @property
+    def first_log_r(self) -> float:
+        """Log reproduction at which a first wave doubles in three and a half to four days."""
+        growth = self.stream("first wave").uniform(0.17, 0.2)
+        # The Euler-Lotka equation for a gamma generation time of shape 4.
+        return float(4 * np.log1p(growth * self.setting("generation_days") / 4))
+
+    @property
+    def turn(self) -> float:
+        """The fall in log transmission that brings a first wave's reproduction down to 0.75."""
+        return float(self.first_log_r - np.log(0.75))
 
     def setting(self, name: str) -> float:
         """A numeric setting, as given or as drawn."""

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Float
 
 from model.simulators.epidemic.spec import WorldSpec
 
+MASKS, LOCKDOWN = "masks", "stay_at_home"
 _HELPFUL = (
-    "masks",
+    MASKS,
     "schools_closed",
-    "stay_at_home",
+    LOCKDOWN,
     "events_cancelled",
     "work_from_home",
     "contact_tracing",
@@ -24,7 +24,7 @@ _NESTED = ("gatherings_limit_100", "gatherings_limit_10")
 _TOGETHER = ("bars_closed", "gyms_closed")
 _USELESS = "surface_cleaning"
 _HARMFUL = "curfew"
-_LEFT_AFTER_FATIGUE = 0.3
+_FINDER = "free_tests"
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,15 @@ class Truth:
     nested: tuple[str, str] | None
     """The second is in force only while the first is."""
     together: tuple[str, str] | None
+    finder: str | None
+    finder_effect: float
+    """Its change in the log share of infections that is found. It leaves transmission alone."""
+    acts_after_days: dict[str, float]
+    """From the recorded date of a switch until people act on it; negative if they act before."""
+    sticky_days: float | None
+    """The time constant with which an effect fades after its policy is lifted."""
+    fear: float
+    """The fall in log transmission for each rise by one in log cases, once they are many."""
 
     @property
     def policies(self) -> tuple[str, ...]:
@@ -58,14 +67,22 @@ class Truth:
 def draw_truth(spec: WorldSpec) -> Truth:
     rng = spec.stream("truth")
     paired = _NESTED * spec.nested + _TOGETHER * spec.together
-    free = spec.policies - 1 - spec.harmful - len(paired)
+    free = spec.policies - 1 - spec.harmful - spec.testing - len(paired)
     numbered = tuple(f"measure_{number + 1:02}" for number in range(len(_HELPFUL), free))
     helpful = _HELPFUL[:free] + numbered + paired
     # One size from each slice of the range, so that every world has weak and strong policies.
     slices = (rng.permutation(len(helpful)) + rng.random(len(helpful))) / len(helpful)
     # With many policies each does less: all of them together cannot stop every contact.
     sizes = np.log1p(-(0.05 + 0.25 * slices)) * min(1, 7 / len(helpful))
+    if spec.first_wave:
+        sizes = np.zeros(len(sizes)) if spec.season else sizes * spec.turn / -sizes.sum()
     effects = dict(zip(helpful, sizes.tolist(), strict=True)) | {_USELESS: 0.0}
+    hard = spec.stream("hard truth")
+    if spec.uneven and not spec.first_wave:
+        # They work about half of the time, so where they do they are among the strongest.
+        effects |= {policy: -hard.uniform(0.3, 0.4) for policy in (MASKS, LOCKDOWN)}
+    if spec.testing:
+        effects[_FINDER] = 0.0
     if spec.harmful:
         effects[_HARMFUL] = rng.uniform(0.08, 0.16)
     extra = float(rng.choice([-1, 1]) * rng.uniform(0.1, 0.18))
@@ -80,28 +97,11 @@ def draw_truth(spec: WorldSpec) -> Truth:
         fatigue_days=rng.uniform(25, 50),
         nested=_NESTED if spec.nested else None,
         together=_TOGETHER if spec.together else None,
+        finder=_FINDER if spec.testing else None,
+        finder_effect=hard.uniform(0.25, 0.4) if spec.testing else 0.0,
+        acts_after_days={
+            policy: hard.uniform(-8, 4) if spec.misdated else 0.0 for policy in sorted(effects)
+        },
+        sticky_days=hard.uniform(14, 28) if spec.sticky else None,
+        fear=hard.uniform(0.1, 0.2) if spec.fear else 0.0,
     )
-
-
-class Behaviour:
-    """How people follow the policies in force, day by day."""
-
-    def __init__(self, truth: Truth, regions: int) -> None:
-        self._truth = truth
-        self._effects = np.array(list(truth.effects.values()))
-        self._uptake = 1 - np.exp(-1 / np.array(list(truth.uptake_days.values())))
-        self._tiring = np.array([policy == truth.fatigue for policy in truth.policies])
-        self._following = np.zeros((regions, len(self._effects)))
-        self._days_on = np.zeros_like(self._following)
-
-    def advance(self, in_force: Float[np.ndarray, "region policy"]) -> Float[np.ndarray, " region"]:
-        """Today's change in log transmission."""
-        truth = self._truth
-        self._days_on = np.where((in_force > 0) & self._tiring, self._days_on + 1, 0)
-        worn = (1 - _LEFT_AFTER_FATIGUE) * -np.expm1(-self._days_on / truth.fatigue_days)
-        self._following += self._uptake * (in_force * (1 - worn) - self._following)
-        change = self._following @ self._effects
-        if truth.interaction:
-            both = self._following[:, truth.columns(truth.interaction)].prod(axis=1)
-            change += truth.interaction_effect * both
-        return np.asarray(change)

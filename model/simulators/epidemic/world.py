@@ -1,21 +1,27 @@
 """A simulated epidemic: the dataset that it leaves behind, and what else could have happened."""
 
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
+from jaxtyping import Float
 
 from model.core.axes import Calendar, Values
+from model.core.forecaster import Rule
 from model.core.panel import Panel
-from model.core.spans import OPEN, Spans
+from model.core.spans import Spans
+from model.simulators.epidemic.covariates import Covariates
+from model.simulators.epidemic.dating import Dating
 from model.simulators.epidemic.geography import Geography, draw_geography
 from model.simulators.epidemic.governments import Governments
 from model.simulators.epidemic.outbreak import OUTCOMES, Outbreak
-from model.simulators.epidemic.reporting import Registry, weekday_pattern
+from model.simulators.epidemic.reporting import Counts, Registry, weekday_pattern
+from model.simulators.epidemic.rules import apply
 from model.simulators.epidemic.spec import WorldSpec
 from model.simulators.epidemic.truth import Truth, draw_truth
 
-_FIRST_SUNDAY = date(2021, 1, 3)
+Factor = Float[np.ndarray, "day region"] | float
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,55 +37,79 @@ class World:
         places = self.geography
         return {"name": list(places.names), "lat": places.lat.tolist(), "lon": places.lon.tolist()}
 
-    def replay(self, calendar: Calendar) -> Values:
-        """Expected reports under a fixed calendar of any length, with the factual run's luck.
+    def replay(self, calendar: Calendar, factor: Factor = 1) -> Values:
+        """Expected cases and deaths under a calendar of any length, with the factual run's luck.
 
         They have the weekday pattern, but no counting noise, backlogs or gaps, and so are
         positive. The true ratio of an edit is `replay(edited) / replay(panel.calendar)`.
+        `factor` multiplies transmission, by step and region.
         """
-        outbreak = Outbreak(self.spec, self.geography, self.truth)
-        days = np.repeat(calendar, self.spec.step_days, axis=0)
-        due = np.stack([outbreak.advance(in_force) for in_force in days])
-        return _by_step(due * weekday_pattern(self.spec)[np.arange(len(days)) % 7], self.spec)
+        return np.stack(list(self._steps(calendar, factor)))
+
+    def replay_rules(
+        self, calendar: Calendar, rules: Sequence[Rule], factor: Factor = 1
+    ) -> tuple[Values, Calendar]:
+        """As `replay`, in closed loop, with the calendar that the rules came to.
+
+        Rules see what would have been published: the expected reports, with the factual run's
+        counting noise and backlogs wherever it published a figure.
+        """
+        factual = self.replay(self.panel.held(len(calendar)))
+        published = self.panel.series(OUTCOMES)[: len(calendar)]
+        noise = np.ones_like(factual)
+        noise[: len(published)] = np.nan_to_num(published / factual[: len(published)], nan=1)
+        calendar, expected = calendar.copy(), np.zeros_like(factual)
+        reported = np.zeros_like(factual)
+        for step, due in enumerate(self._steps(calendar, factor)):
+            expected[step], reported[step] = due, due * noise[step]
+            for rule in rules:
+                apply(rule, calendar, reported[: step + 1])
+        return expected, calendar
+
+    def _steps(self, calendar: Calendar, factor: Factor) -> Iterator[Counts]:
+        """Each step reads the calendar as it then stands."""
+        spec, days = self.spec, self.spec.grid.days_in(1)
+        outbreak, dating = Outbreak(spec, self.geography, self.truth), Dating(spec, self.truth)
+        pattern = cycle(weekday_pattern(spec))
+        for step, extra in enumerate(np.broadcast_to(factor, calendar.shape[:2])):
+            followed = dating.following(calendar, step)
+            yield np.sum(
+                [outbreak.advance(followed, extra) * next(pattern) for _ in range(days)], 0
+            )
 
 
 def simulate(spec: WorldSpec) -> World:
     geography, truth = draw_geography(spec), draw_truth(spec)
     outbreak, registry = Outbreak(spec, geography, truth), Registry(spec)
-    governments, pattern = Governments(spec, geography.population, truth), weekday_pattern(spec)
-    steps = spec.days // spec.step_days
-    calendar = np.zeros((steps, spec.regions, spec.policies), np.float32)
-    published = np.zeros((steps * spec.step_days, spec.regions, len(OUTCOMES)))
+    governments, dating = Governments(spec, geography.population, truth), Dating(spec, truth)
+    covariates, pattern = Covariates(spec, geography.population), cycle(weekday_pattern(spec))
+    steps, days = spec.grid.steps_in(spec.days), spec.grid.days_in(1)
+    decided = np.zeros((steps, spec.regions, spec.policies), np.float32)
+    published = np.zeros((steps * days, spec.regions, len(OUTCOMES)))
+    measured = np.zeros((steps * days, spec.regions, len(covariates.names)))
     for day in range(len(published)):
-        step, within = divmod(day, spec.step_days)
+        step, within = divmod(day, days)
         if not within:
-            calendar[step] = governments.decide(published[:day, :, 0])
-        published[day] = registry.publish(outbreak.advance(calendar[step]) * pattern[day % 7])
+            decided[step] = governments.decide(published[:day, :, 0])
+        due = outbreak.advance(dating.obeying(decided, step))
+        published[day] = registry.publish(due * next(pattern))
+        measured[day] = covariates.measure(outbreak)
 
-    values = _by_step(published, spec).astype(np.float32)
+    counts, measures = (x.reshape(steps, days, *x.shape[1:]) for x in (published, measured))
+    values = np.concatenate([counts.sum(axis=1), measures.mean(axis=1)], axis=2).astype(np.float32)
     values[spec.stream("gaps").random(values.shape[:2]) < spec.setting("missing")] = np.nan
+    traits = ("density",) if spec.uneven else ()
     panel = Panel(
-        first=_FIRST_SUNDAY + timedelta(days=spec.step_days - 1),
+        first=spec.grid.first,
         step=spec.step,
         regions=geography.codes,
-        columns=OUTCOMES,
+        columns=OUTCOMES + covariates.names,
         values=values,
         policies=truth.policies,
-        spans=_spans(calendar, spec.step_days),
+        spans=Spans.of(dating.recorded(decided)).in_days(spec.grid),
         flows=geography.flows,
         population=geography.population.astype(np.float32),
-        trait_names=(),
-        traits=np.zeros((spec.regions, 0), np.float32),
+        trait_names=traits,
+        traits=np.tile(geography.density[:, None], len(traits)).astype(np.float32),
     )
     return World(spec, geography, truth, panel)
-
-
-def _by_step(daily: Values, spec: WorldSpec) -> Values:
-    return np.asarray(daily.reshape(-1, spec.step_days, *daily.shape[1:]).sum(axis=1))
-
-
-def _spans(calendar: Calendar, step_days: int) -> Spans:
-    """A week is dated by its last day, so its policies begin six days before its date."""
-    runs = Spans.of(calendar)
-    end = np.where(runs.end == OPEN, OPEN, runs.end * step_days)
-    return replace(runs, start=(runs.start - 1) * step_days + 1, end=end)

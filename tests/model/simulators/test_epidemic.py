@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pydantic import ValidationError
 
 from model.simulators.epidemic import WorldSpec, simulate
-from model.simulators.epidemic.truth import Behaviour, draw_truth
+from model.simulators.epidemic.behaviour import Behaviour
+from model.simulators.epidemic.truth import draw_truth
 
 EVERY_FEATURE = dict.fromkeys(["interaction", "fatigue", "harmful", "nested", "together"], True)
 
