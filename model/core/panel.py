@@ -63,6 +63,8 @@ class Panel:
     """Of the columns whose kind was declared, or is settled by the data."""
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The regions of each group, such as a country's."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """The full names of the regions that have one."""
 
     @cached_property
     def grid(self) -> TimeGrid:

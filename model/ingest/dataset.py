@@ -124,6 +124,7 @@ class Dataset:
             traits=traits.reshape(len(trait_names), self.regions.height).T,
             systems=tuple(self.regions["system"]) if "system" in self.keys else None,
             running_totals=self.running_totals,
+            labels=dict(self.regions.select("region", "name").drop_nulls().iter_rows()),
         )
 
     def _values(self) -> Values:

@@ -1,0 +1,62 @@
+"""Numbers as a reader is shown them. Every figure is rounded here, and nowhere else."""
+
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+
+Bounds = Mapping[str, float]
+"""A `median`, a `lower` and an `upper`."""
+
+Figure = dict[str, str | None]
+"""A `summary.Figure`, as the plain values that serialise fastest."""
+
+Form = Callable[[float], str]
+
+
+def figure(value: float, digits: int = 2) -> str:
+    """To two significant figures by default: more would claim what no interval here can."""
+    size = format(Decimal(f"{abs(value):.{digits}g}"), ",f")
+    return f"\N{MINUS SIGN}{size}" if value < 0 else size
+
+
+def amount(value: float) -> str:
+    """A total has one more figure than an effect, so that two totals can be told apart."""
+    return figure(value, 3)
+
+
+def exact(value: float) -> str:
+    """For what was given or is known exactly, such as a budget, a cost or a threshold."""
+    return figure(value, 12)
+
+
+def signed(value: float) -> str:
+    return f"+{figure(value)}" if value > 0 else figure(value)
+
+
+def percent(share: float) -> str:
+    return f"{signed(100 * share)}%"
+
+
+def chance(share: float) -> str:
+    """Rounded towards an even chance, since a share of draws cannot show certainty."""
+    if not 0.01 <= share <= 0.99:
+        return "over 99%" if share > 0.5 else "under 1%"
+    return f"{50 + int(round(100 * share - 50, 6))}%"
+
+
+def shown(label: str, bounds: Bounds, form: Form = signed) -> Figure:
+    lower, upper = bounds["lower"], bounds["upper"]
+    between = f"{form(lower)} to {form(upper)}" if lower < upper else None
+    return {"label": label, "value": form(bounds["median"]), "range": between}
+
+
+def stated(label: str, value: str) -> Figure:
+    """A figure that has no interval."""
+    return {"label": label, "value": value, "range": None}
+
+
+def in_line(given: Mapping[str, str | None]) -> str:
+    return f"{given['value']} (90%: {given['range']})" if given["range"] else str(given["value"])
+
+
+def scaled(bounds: Bounds, factor: float) -> Bounds:
+    return {bound: value * factor for bound, value in bounds.items()}
