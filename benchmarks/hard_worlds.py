@@ -19,11 +19,11 @@ from model.core.forecaster import Forecaster
 from model.core.grid import WEEK
 from model.simulators.epidemic import World, WorldSpec, simulate
 from model.simulators.epidemic.spec import TURNING_DAY
-from model.simulators.epidemic.truth import LOCKDOWN, MASKS
+from model.simulators.epidemic.truth import FINDER, LOCKDOWN, MASKS
 
 REGIONS = 40
 DAYS = 220
-WAVE = {"first_wave": True, "days": 90}
+WAVE = {"first_wave": True, "days": 80}
 KINDS = {
     "clean-wave": WAVE,
     "blurred-wave": WAVE | {"blurred": True, "growing_tests": True},
@@ -35,11 +35,13 @@ KINDS = {
     },
     "mobility": {"mobility": True},
 }
-WAVE_DAYS = TURNING_DAY + 32
+WAVE_DAYS = TURNING_DAY + 30
 """A first wave is totalled to about a month after its measures, before everyone has had it."""
 START, WINDOW = 90, 84
 """Other worlds are asked about the product's default window, once their policies are in play."""
 SPILLOVER = "Spillover"
+HEADLINES = ("No measures", "A week sooner", f"Without {LOCKDOWN}", f"Without {FINDER}")
+"""The questions that these worlds were made to get wrong. They are also scored on their own."""
 
 
 @dataclass(frozen=True)
@@ -86,11 +88,10 @@ def questions(world: World) -> list[Question]:
     everywhere = np.ones(world.spec.regions, bool)
     asked = [question(*edit, everywhere) for edit in edits(world) if (edit[1] != held).any()]
     if world.spec.weather:
-        # Lockdown is lifted in every fifth region, and the other regions are totalled.
+        # Every fifth region lifts all policies for six weeks, and the others are totalled.
         edited = np.arange(world.spec.regions) % 5 == 0
-        lifted = removed(
-            world, [world.panel.policies.index(LOCKDOWN)], START, WINDOW // WEEK, edited
-        )
+        lifted = held.copy()
+        lifted[START : START + 6 * WEEK, edited] = 0
         asked.append(question(SPILLOVER, lifted, ~edited))
     return asked
 
@@ -119,6 +120,7 @@ def report(results: Sequence[Result]) -> None:
     kinds = {result.kind for result in results}
     worst = min(scores([one for one in totals if one.kind == kind])["Coverage"] for kind in kinds)
     overall = scores(totals)
+    headlines = scores([one for one in totals if one.question in HEADLINES])
     rows = [
         ["Coverage", overall["Coverage"], "0.85 to 0.95"],
         ["Coverage in the worst kind", worst, "0.70 or more"],
@@ -127,6 +129,8 @@ def report(results: Sequence[Result]) -> None:
             overall["Over the true effect"],
             "a third of 0.2's",
         ],
+        ["Coverage, headline questions", headlines["Coverage"], ""],
+        ["Interval score over the true effect, likewise", headlines["Over the true effect"], ""],
     ]
     for policy in (MASKS, LOCKDOWN):
         if errors := [result.by_region[policy] for result in results if result.by_region]:

@@ -22,7 +22,7 @@ class Question:
     calendar: Calendar
     start: int
     ratio: Values
-    """The truth: scenario over baseline, from `start` on, for each of the model's outcomes."""
+    """The truth: scenario over baseline, from `start` on, for the model's first outcomes."""
     over: np.ndarray
     """True for the regions that the totals cover."""
 
@@ -53,7 +53,7 @@ def answer(
     alternatives = [Alternative.of(panel, one.calendar, one.start) for one in questions]
     answers = []
     for one, rollout in zip(questions, forecaster.roll_out(panel, alternatives), strict=True):
-        for number, outcome in enumerate(forecaster.outcomes):
+        for number, outcome in enumerate(forecaster.outcomes[: one.ratio.shape[2]]):
             baseline = np.median(rollout.baseline[number], -1)[:, one.over].astype(np.float64)
             true = (baseline * one.ratio[:, one.over, number]).sum()
             draws = rollout.scenario[number][:, one.over].sum((0, 1), np.float64)

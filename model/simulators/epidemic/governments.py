@@ -24,17 +24,17 @@ class Governments:
         self._on = np.zeros(shape, bool)
         self._days_since_switch = np.full(shape, _SHORTEST_DAYS)
         self._population, self._emergency_days = population, spec.first_wave * _EMERGENCY_DAYS
-        # Region, policy and chance each move a date by days, as in the US in March 2020.
+        # Region, policy and chance each move a date, but all act within about a week.
         dates = spec.stream("first measures")
-        parts = (dates.normal(0, 2, size) for size in ((shape[0], 1), shape[1], shape))
+        parts = (dates.normal(0, 1.2, size) for size in ((shape[0], 1), shape[1], shape))
         self._due = TURNING_DAY + sum(parts)
 
     def decide(self, cases: Float[np.ndarray, "day region"]) -> Float[np.ndarray, "region policy"]:
         """The policies in force for the next step, given the cases published so far."""
         if len(cases) < self._emergency_days:
-            # The regions that are worst hit go a day or two sooner.
+            # The regions that are worst hit go about a day sooner.
             hit = np.log((cases.sum(axis=0) + 1) / self._population)
-            sooner = self._reactivity / 2 * (hit - np.median(hit))[:, None]
+            sooner = self._reactivity / 4 * (hit - np.median(hit))[:, None]
             self._enact(self._on | (len(cases) + self._step_days // 2 >= self._due - sooner))
         elif len(cases) >= 14:
             before, now = np.log(cases[-14:].reshape(2, 7, -1).mean(axis=1) + 0.5)

@@ -4,7 +4,13 @@ import numpy as np
 from jaxtyping import Float
 
 from model.simulators.epidemic.behaviour import Behaviour
-from model.simulators.epidemic.conditions import FOUND_PER_TEST, Conditions, Drift, Regions
+from model.simulators.epidemic.conditions import (
+    DRIFT_DAYS,
+    FOUND_PER_TEST,
+    Conditions,
+    Drift,
+    Regions,
+)
 from model.simulators.epidemic.geography import Geography
 from model.simulators.epidemic.spec import WorldSpec
 from model.simulators.epidemic.truth import Truth
@@ -12,7 +18,7 @@ from model.simulators.epidemic.truth import Truth
 OUTCOMES = ("cases", "deaths")
 _MEMORY_DAYS = 70
 _RUN_IN_DAYS = 21
-_CARRIED_IN_WEATHER = 0.05
+_CARRIED_IN_WEATHER = 0.015
 """Of the infection that trips would otherwise carry: hardly any, though the trips are made."""
 _IMPORTED = 2e-7
 """Infections a day from outside the country, per head."""
@@ -53,7 +59,7 @@ class Outbreak:
         restraint = -sum(truth.effects.values()) - truth.interaction_effect / 2
         usual = spec.first_log_r if spec.first_wave else 0.1 + 0.45 * restraint
         self._log_r0 = usual + rng.normal(0, 0.08, count)
-        self._wander = Drift(rng, count + 1)
+        self._wander = Drift(rng, count + 1, DRIFT_DAYS)
 
         seeded = 1e-6 * np.exp(rng.normal(0, 1, count))
         self._infections = np.tile(seeded, (_MEMORY_DAYS, 1))

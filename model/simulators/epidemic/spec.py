@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 from model.core.grid import TimeGrid
 from model.simulators.seeded import Seeded
 
-TURNING_DAY = 30
-"""Around which the measures of a first wave begin. About 0.5% have been infected by then."""
+TURNING_DAY = 26
+"""Around which the measures of a first wave begin. Few have been infected by then."""
 _FIRST_DATES = {"day": date(2021, 1, 3), "week": date(2021, 1, 9)}
 """Either way a world begins on Sunday 3 January."""
 

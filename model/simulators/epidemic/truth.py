@@ -24,7 +24,7 @@ _NESTED = ("gatherings_limit_100", "gatherings_limit_10")
 _TOGETHER = ("bars_closed", "gyms_closed")
 _USELESS = "surface_cleaning"
 _HARMFUL = "curfew"
-_FINDER = "free_tests"
+FINDER = "free_tests"
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def draw_truth(spec: WorldSpec) -> Truth:
         # They work about half of the time, so where they do they are among the strongest.
         effects |= {policy: -hard.uniform(0.3, 0.4) for policy in (MASKS, LOCKDOWN)}
     if spec.testing:
-        effects[_FINDER] = 0.0
+        effects[FINDER] = 0.0
     if spec.harmful:
         effects[_HARMFUL] = rng.uniform(0.08, 0.16)
     extra = float(rng.choice([-1, 1]) * rng.uniform(0.1, 0.18))
@@ -97,7 +97,7 @@ def draw_truth(spec: WorldSpec) -> Truth:
         fatigue_days=rng.uniform(25, 50),
         nested=_NESTED if spec.nested else None,
         together=_TOGETHER if spec.together else None,
-        finder=_FINDER if spec.testing else None,
+        finder=FINDER if spec.testing else None,
         finder_effect=hard.uniform(0.25, 0.4) if spec.testing else 0.0,
         acts_after_days={
             policy: hard.uniform(-8, 4) if spec.misdated else 0.0 for policy in sorted(effects)

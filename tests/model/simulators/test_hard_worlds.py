@@ -51,7 +51,7 @@ def test_measures_turn_a_first_wave_unless_a_season_does():
         weeks = column(world, "cases").reshape(9, -1).sum(1)
         assert weeks[3] > 2.5 * weeks[2]
         assert weeks[8] < weeks[7]
-    assert 10 < factor_on_cases(turned, 0 * turned.panel.calendar) < 40
+    assert 10 < factor_on_cases(turned, 0 * turned.panel.calendar[:56]) < 40
     assert factor_on_cases(seasonal, 0 * seasonal.panel.calendar) == pytest.approx(1, abs=0.05)
 
 
