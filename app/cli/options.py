@@ -1,6 +1,5 @@
 """Options made from the fields of a pydantic model, so that each is described and checked once."""
 
-import csv
 from collections.abc import Callable
 from datetime import date
 from functools import wraps
@@ -14,6 +13,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from model.core.errors import InvalidInput
+from model.ingest.spelling import items_of, pairs_of
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole reply as JSON.")]
 DatasetRef = Annotated[
@@ -103,15 +103,9 @@ def _parsed(name: str, field: FieldInfo, value: Any) -> Any:
     kind, _ = _type_of(field)
     if kind not in (tuple, dict):
         return value
-    lines = [line for text in value for line in text.splitlines()]
-    items = [item.strip() for row in csv.reader(lines, skipinitialspace=True) for item in row]
     if kind is tuple:
-        return list(filter(None, items))
-    pairs: dict[str, str] = {}
-    for item in filter(None, items):
-        left, _, right = (part.strip() for part in item.rpartition("="))
-        if not (left and right):
-            raise InvalidInput(f"`{name}` takes pairs with = between them, not {item!r}.")
-        if pairs.setdefault(left, right) != right:
-            raise InvalidInput(f"`{name}` gives {left!r} two values. Keep one.")
-    return pairs
+        return items_of("\n".join(value))
+    try:
+        return pairs_of("\n".join(value))
+    except ValueError as error:
+        raise InvalidInput(f"`{name}`: {error}") from error

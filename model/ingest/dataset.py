@@ -1,7 +1,7 @@
 """A dataset as canonical tables, and the panel that they come to."""
 
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 from hashlib import sha256
 from typing import cast
@@ -11,16 +11,17 @@ import orjson
 import polars as pl
 
 from model.core.axes import Index, Values
-from model.core.grid import Step as Step
+from model.core.grid import Step, TimeGrid
 from model.core.names import fold
+from model.core.outcome import Kind
 from model.core.panel import Flows, Panel
-from model.core.spans import OPEN, Spans
-from model.ingest.frames import names_of
+from model.core.spans import Spans
+from model.ingest.frames import days_of, names_of, steps_of
+from model.ingest.groups import groups_of
+from model.ingest.kinds import inferred_kind
 from model.ingest.note import Note
 from model.ingest.options import ReadOptions
 from model.ingest.totals import looks_cumulative
-
-STEP_DAYS: dict[Step, int] = {"day": 1, "week": 7}
 
 PLACE = ("population", "lat", "lon")
 """Numeric columns of `regions` that are not traits."""
@@ -38,7 +39,7 @@ class Dataset:
     policies: pl.DataFrame
     """`region`, `policy`, `start`, `end`, `level`. Spans are merged."""
     regions: pl.DataFrame
-    """`region`, `name`, `population`, `lat`, `lon`, then traits. A row for each in the panel."""
+    """`region`, `name`, `population`, `lat`, `lon`, then traits and groups. A row for each."""
     flows: pl.DataFrame
     """`origin`, `destination`, `date` where they are dated, `weight`."""
     step: Step
@@ -60,9 +61,9 @@ class Dataset:
     def policy_names(self) -> list[str]:
         return names_of(self.policies["policy"])
 
-    @property
-    def step_days(self) -> int:
-        return STEP_DAYS[self.step]
+    @cached_property
+    def grid(self) -> TimeGrid:
+        return TimeGrid(self.step, self.first)
 
     @cached_property
     def first(self) -> date:
@@ -75,32 +76,54 @@ class Dataset:
     @property
     def begins(self) -> date:
         """The first day observed, which in weekly data is six days before the first date."""
-        return self.first - timedelta(self.step_days - 1)
+        return self.grid.first_date_in(0)
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        """Of the columns whose kind was declared, or is settled by the data."""
+        declared = dict.fromkeys(self.options.cumulative, "count") | self.options.kinds
+        population, cohort = self.regions["population"].to_numpy(), "system" in self.keys
+        found = {
+            column: declared.get(column)
+            or inferred_kind(column, self.reported[..., at], population, self.grid, cohort)
+            for at, column in enumerate(self.columns)
+        }
+        return {column: cast(Kind, kind) for column, kind in found.items() if kind}
 
     @cached_property
     def running_totals(self) -> tuple[str, ...]:
         """Columns that look cumulative, and that no option declares one way or the other."""
-        declared = {*self.options.cumulative, *self.options.not_cumulative}
+        # Over the years, wages and prices hardly ever fall either.
+        kinds = self.kinds if self.grid.by_month else self.options.kinds
+        levels = [column for column, kind in kinds.items() if kind != "count"]
+        declared = {*self.options.cumulative, *self.options.not_cumulative, *levels}
         undeclared = [column for column in self.columns if column not in declared]
         return tuple(c for c in undeclared if looks_cumulative(self.observations, c, self.keys))
 
+    @cached_property
+    def groups(self) -> dict[str, tuple[str, ...]]:
+        return groups_of(self.regions)
+
     @property
     def steps(self) -> int:
-        return (self.last - self.first).days // self.step_days + 1
+        return self.grid.step_of(self.last) + 1
 
     @cached_property
     def digest(self) -> str:
         """A hash of the content, blind to how the files were saved.
 
         It covers policies on the observed days only, since on/off columns can tell of no others.
+        A text that every region shares, such as the source, is no part of it.
         """
         spans = self.policies.with_columns(
             pl.col("policy").cast(pl.String),
             pl.max_horizontal("start", pl.lit(self.begins)).alias("start"),
             pl.min_horizontal("end", pl.lit(self.last)).alias("end"),
         ).filter(pl.col("start") <= pl.col("end"))
+        texts = self.regions.select(pl.col(pl.String)).drop("name")
+        regions = self.regions.drop(cells.name for cells in texts if cells.n_unique() == 1)
         content = sha256()
-        for frame in (self.observations, spans, self.regions, self.flows):
+        for frame in (self.observations, spans, regions, self.flows):
             for column in frame if frame.height else ():
                 content.update(orjson.dumps([column.name, len(column)]))
                 content.update(_canonical_bytes(column))
@@ -108,14 +131,14 @@ class Dataset:
 
     @cached_property
     def panel(self) -> Panel:
-        trait_names = self.regions.columns[len(self.keys) + 1 + len(PLACE) :]
+        trait_names = self.regions.select(pl.col(pl.Float64)).drop(PLACE).columns
         traits = np.array([self.regions[name].to_numpy() for name in trait_names], np.float32)
         return Panel(
             first=self.first,
             step=self.step,
             regions=tuple(self.regions["region"]),
             columns=tuple(self.columns),
-            values=self._values(),
+            values=self.reported,
             policies=tuple(self.policy_names),
             spans=self._spans(),
             flows=self._flows(),
@@ -125,12 +148,16 @@ class Dataset:
             systems=tuple(self.regions["system"]) if "system" in self.keys else None,
             running_totals=self.running_totals,
             labels=dict(self.regions.select("region", "name").drop_nulls().iter_rows()),
+            kinds=self.kinds,
+            groups=self.groups,
         )
 
-    def _values(self) -> Values:
+    @cached_property
+    def reported(self) -> Values:
+        """The observations as an array, before anything is mended."""
         rows = self.observations
         values = np.full((self.steps, self.regions.height, len(self.columns)), np.nan, np.float32)
-        step = self._days(rows["date"]) // self.step_days
+        step = steps_of(rows["date"], self.grid)
         values[step, self._positions(rows, "region")] = rows.select(self.columns).to_numpy()
         return values
 
@@ -139,19 +166,19 @@ class Dataset:
         return Spans(
             region=self._positions(rows, "region"),
             policy=_codes(rows["policy"]),
-            start=self._days(rows["start"]),
-            end=self._days(rows["end"]),
+            start=days_of(rows["start"], self.grid),
+            end=days_of(rows["end"], self.grid),
             level=rows["level"].to_numpy().astype(np.float32),
         )
 
     def _flows(self) -> Flows:
         rows, dated = self.flows, "date" in self.flows.columns
         steps = self.steps if dated else 1
-        day = self._days(rows["date"]) if dated else np.zeros(rows.height, np.int64)
-        step = -(-day // self.step_days)
+        day = days_of(rows["date"], self.grid) if dated else np.zeros(rows.height, np.int64)
+        step = self.grid.holding(day)
         inside = (step >= 0) & (step < steps)
-        dates = np.flatnonzero(np.bincount(day[inside] + self.step_days - 1)) // self.step_days
-        dates_in_step = np.bincount(dates, minlength=steps)
+        dates = pl.Series(day[inside]).unique().to_numpy()
+        dates_in_step = np.bincount(self.grid.holding(dates), minlength=steps)
 
         count, weight = self.regions.height, rows["weight"].to_numpy()
         origin, destination = self._positions(rows, "origin"), self._positions(rows, "destination")
@@ -167,10 +194,6 @@ class Dataset:
         np.add.at(total.reshape(-1), cell, weight[kept].astype(np.float32))
         total /= np.where(dates_in_step, dates_in_step, np.nan).astype(np.float32)[:, None]
         return Flows(pairs % count, pairs // count, total, dated)
-
-    def _days(self, dates: pl.Series) -> Index:
-        days = dates.to_physical() - (self.first - date(1970, 1, 1)).days
-        return days.fill_null(OPEN).to_numpy().astype(np.int64)
 
     def _positions(self, rows: pl.DataFrame, column: str) -> Index:
         """Where the regions named in `column` stand in the panel."""

@@ -8,7 +8,7 @@ import polars as pl
 
 from model.core.axes import Index
 from model.core.panel import Panel
-from model.core.spans import OPEN
+from model.ingest.frames import dates_of
 
 
 def write_folder(
@@ -30,7 +30,7 @@ def _observations(panel: Panel) -> pl.DataFrame:
     step, region = np.divmod(np.arange(panel.steps * len(panel.regions)), len(panel.regions))
     return pl.DataFrame(
         {
-            "date": _dates(panel, step * panel.step_days),
+            "date": dates_of(panel.grid.last_day(step), panel.grid),
             **_named(panel, region),
             **{name: panel.values[..., i].ravel() for i, name in enumerate(panel.columns)},
         }
@@ -44,15 +44,15 @@ def _policies(panel: Panel) -> pl.DataFrame:
         {
             **_named(panel, spans.region),
             "policy": pl.Series(panel.policies, dtype=pl.String).gather(spans.policy),
-            "start": _dates(panel, spans.start),
-            "end": _dates(panel, spans.end),
+            "start": dates_of(spans.start, panel.grid),
+            "end": dates_of(spans.end, panel.grid),
             "level": spans.level.astype(np.float32),
         }
     )
     # A span at level 0 names a policy without switching it on.
     nowhere = np.zeros(len(never_on), np.int64)
     unused = pl.DataFrame(
-        {**_named(panel, nowhere), "policy": never_on, "start": _dates(panel, nowhere)},
+        {**_named(panel, nowhere), "policy": never_on, "start": dates_of(nowhere, panel.grid)},
         schema_overrides={"policy": pl.String},
     ).with_columns(level=pl.lit(0, pl.Float32))
     table = pl.concat([table, unused], how="diagonal")
@@ -75,7 +75,7 @@ def _flows(panel: Panel) -> pl.DataFrame:
     step, edge = np.nonzero(flows.weight > 0)
     return pl.DataFrame(
         {
-            **({"date": _dates(panel, step * panel.step_days)} if flows.dated else {}),
+            **({"date": dates_of(panel.grid.last_day(step), panel.grid)} if flows.dated else {}),
             **_named(panel, flows.origin[edge], "origin"),
             **_named(panel, flows.destination[edge], "destination"),
             "weight": flows.weight[step, edge],
@@ -86,8 +86,3 @@ def _flows(panel: Panel) -> pl.DataFrame:
 def _named(panel: Panel, regions: Index, column: str = "region") -> dict[str, pl.Series]:
     names = {"system": panel.systems, column: panel.regions}
     return {key: pl.Series(each).gather(regions) for key, each in names.items() if each}
-
-
-def _dates(panel: Panel, days: Index) -> pl.Series:
-    dates = np.datetime64(panel.first) + days.astype("timedelta64[D]")
-    return pl.Series(np.where(days >= OPEN, np.datetime64("NaT"), dates))

@@ -1,7 +1,6 @@
 """Observations that read well enough, but cannot be what they seem. No model may learn them."""
 
 import re
-from datetime import timedelta
 
 import numpy as np
 import polars as pl
@@ -43,10 +42,9 @@ class _Cells:
         return labels(self.dataset.regions[int(region)])[0]
 
     def error(self, step: int, region: int, column: str, cause: str) -> InvalidInput:
-        table, dataset, day = self._sent, self.dataset, self.panel.date_of(step)
+        table, day = self._sent, self.panel.date_of(step)
         if table and column in table.columns:
-            dated = day - timedelta(dataset.options.days_to_last(dataset.step_days))
-            rows = table.cells.filter(pl.col("date") == dated, pl.col(column).is_not_null())
+            rows = table.cells.filter(pl.col("date") == day, pl.col(column).is_not_null())
             for row, label in zip(rows[ROW], labels(rows), strict=True):
                 if fold(label) == fold(self.region(region)):
                     return table.error([row], column, cause)

@@ -9,7 +9,7 @@ MAX_SHEET_CELLS = 20_000_000
 MAX_COLUMNS = 300
 MAX_REGIONS = 250_000
 """In a cohort, over all systems."""
-MAX_DAYS = 7_500
+MAX_STEPS = 7_500
 MAX_POLICIES = 200
 MAX_CELLS = 50_000_000
 """Of one table as it is read, and of each array that the tables come to."""
@@ -32,5 +32,6 @@ def require_bytes(size: int, source: str, field: str) -> None:
 
 
 def require_table(rows: int, columns: int, source: str, field: str) -> None:
-    require(columns, MAX_COLUMNS, f"{source} has {{}} columns", field)
+    """As it is read, a table may have a column for each date too."""
+    require(columns, MAX_COLUMNS + MAX_STEPS, f"{source} has {{}} columns", field)
     require(rows * columns, MAX_CELLS, f"{source} has {{}} cells", field)

@@ -7,10 +7,20 @@ import numpy as np
 from model.core.panel import Panel
 from model.ingest.dataset import Dataset
 from model.ingest.frames import labels
+from model.ingest.kinds import named_kind
 from model.ingest.note import LISTED, Note, counted, first_few, listing
-from model.ingest.people import PEOPLE, sum_of_the_rest
+from model.ingest.people import sum_of_the_rest
 
 __all__ = ["Note", "notes"]
+
+_OTHERWISE = " If that is wrong for an outcome, say so with the option `kinds`."
+_TREATED = {
+    "count": "Read as counts, which are summed over time and regions: {}." + _OTHERWISE,
+    "stock": "Read as stocks, which are averaged over time: {}." + _OTHERWISE,
+    "rate": "Read as rates, which are averaged over time and regions: {}." + _OTHERWISE,
+    None: "The data does not show whether these are counts, stocks or rates: {}. To use one as an "
+    "outcome, say which it is with the option `kinds`.",
+}
 
 BACKLOG_RATIO = 3.5
 BACKLOG_LEAST = 50
@@ -37,6 +47,13 @@ def _meaning(dataset: Dataset) -> Iterator[Note]:
             "that it is not.",
             column=column,
         )
+    yield from _kinds(dataset)
+    if dataset.grid.by_month:
+        yield Note(
+            kind="steps",
+            message=f"Each row was taken for a {dataset.step}, so the first is {dataset.begins} to "
+            f"{dataset.first}. Answers date a {dataset.step} by its last day.",
+        )
     if dataset.step == "week":
         chosen = dataset.options.week_dated_by
         other = "first_day" if chosen == "last_day" else "last_day"
@@ -46,6 +63,15 @@ def _meaning(dataset: Dataset) -> Iterator[Note]:
             f"the first week is {dataset.begins} to {dataset.first}, and answers date a week by "
             f"its last day. If that is wrong, set the option `week_dated_by` to {other}.",
         )
+
+
+def _kinds(dataset: Dataset) -> Iterator[Note]:
+    declared = {*dataset.options.kinds, *dataset.options.cumulative}
+    undeclared = [c for c in dataset.columns if c not in declared]
+    kinds = {c: dataset.kinds.get(c) for c in undeclared if named_kind(c) != "count"}
+    for kind, treated in _TREATED.items():
+        if columns := [column for column in kinds if kinds[column] == kind]:
+            yield Note(kind="kinds", message=treated.format(listing(columns, shown=12)))
 
 
 def _series(dataset: Dataset, column: str, regions: list[str]) -> Iterator[Note]:
@@ -77,7 +103,7 @@ def _series(dataset: Dataset, column: str, regions: list[str]) -> Iterator[Note]
         )
 
     yield from note("gap", missing, filled, "missing, and treated as unknown, never as zero")
-    if column not in (*PEOPLE, *dataset.options.cumulative) and not _is_count(filled):
+    if dataset.kinds.get(column) != "count":
         return
     yield from note(
         "revision", filled < 0, -filled, "below zero, kept as a revision of earlier counts"
@@ -94,10 +120,6 @@ def _series(dataset: Dataset, column: str, regions: list[str]) -> Iterator[Note]
         quiet := [regions[r] for r in np.flatnonzero(~(filled > 0).any(axis=0))]
     ):
         yield _about("no_cases", quiet, "No cases in {}, so no effect can be told there.")
-
-
-def _is_count(values: np.ndarray) -> bool:
-    return bool((values == values.round()).all() and 10 * (values < 0).sum() <= (values > 0).sum())
 
 
 def _usual(values: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -167,7 +189,7 @@ def _sizes(panel: Panel, regions: list[str]) -> Iterator[Note]:
     if unknown and (len(unknown) < len(regions) or not panel.systems):
         message = "No population for {}, so counts there are not capped."
         if "population" in panel.columns:
-            message += " Give it in the regions table: in the observations it is a covariate."
+            message += " Give it in the regions table: one that changes over time is a covariate."
         yield _about("no_population", unknown, message)
     if "cases" in panel.columns and "cases" not in panel.running_totals:
         total = np.nansum(panel.series(["cases"]), axis=(0, 2))

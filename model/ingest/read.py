@@ -1,6 +1,7 @@
 """From users' files to a dataset, or to its next version."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -9,13 +10,15 @@ from model.core.errors import InvalidInput, unknown_name
 from model.core.names import fold
 from model.ingest import limits
 from model.ingest.assembly.assemble import Assembly
+from model.ingest.assembly.thresholds import Threshold
 from model.ingest.dataset import Dataset
 from model.ingest.frames import same_as_before
 from model.ingest.impossible import refuse_impossible
-from model.ingest.options import ReadOptions, TableName
+from model.ingest.options import TABLES, ReadOptions, TableName
 from model.ingest.reading.files import open_tables
 from model.ingest.reading.margins import without_margins
 from model.ingest.reading.naming import files_in
+from model.ingest.reading.reshape import with_dates, with_regions, without_left_out
 from model.ingest.reading.rows import typed
 from model.ingest.reading.table import Table, column_name
 
@@ -49,12 +52,23 @@ def _read(previous: Dataset | None, files: Mapping[str, Path], options: ReadOpti
             raise InvalidInput(f"There is no {name} table. Send it as a file or a sheet.", name)
     earlier = previous.options if previous else _DEFAULTS
     _require_known_headers(tables, options, earlier)
-    tables = {name: typed(without_margins(table), options) for name, table in tables.items()}
-    options = _with_known_columns(tables.get("observations"), previous, options)
-    dataset = Assembly(tables, previous, options).dataset()
+    tables = {name: with_dates(table, options) for name, table in tables.items()}
+    tables = with_regions({name: without_margins(t) for name, t in tables.items()}, options)
+    tables = without_left_out(tables, options, earlier)
+    tables = {name: typed(table, options) for name, table in tables.items()}
+    options = _with_known_columns(tables, previous, options)
+    tables = {name: _blanks_as_zero(table, options) for name, table in tables.items()}
+    assembly = Assembly(tables, previous, options)
+    dataset = assembly.dataset()
     _require_usable(dataset)
-    refuse_impossible(dataset, tables.get("observations"))
+    refuse_impossible(dataset, assembly.sent)
     return dataset
+
+
+def _blanks_as_zero(table: Table, options: ReadOptions) -> Table:
+    columns = pl.selectors.by_name(options.blank_is_zero, require_all=False) & pl.selectors.float()
+    dated = table.name in ("observations", "policies")
+    return replace(table, cells=table.cells.with_columns(columns.fill_null(0))) if dated else table
 
 
 def _require_known_headers(
@@ -69,22 +83,34 @@ def _require_known_headers(
 
 
 def _with_known_columns(
-    observations: Table | None, previous: Dataset | None, options: ReadOptions
+    tables: Mapping[TableName, Table], previous: Dataset | None, options: ReadOptions
 ) -> ReadOptions:
-    """The options with columns under their mapped names, checked against the observations."""
+    """The options with columns under their mapped names, checked against the tables."""
     earlier = previous.options if previous else _DEFAULTS
     known = set(previous.columns if previous else ())
-    if observations:
-        known |= set(observations.cells.select(pl.col(pl.Float64)).columns)
-    for option in ("cumulative", "not_cumulative", "policy_columns"):
-        if given := getattr(options, option):
-            names = tuple(column_name(name, "observations", options) for name in given)
-            if unknown := set(names) - known - set(getattr(earlier, option) or ()):
-                raise unknown_name("numeric column", min(unknown), known, option)
-            options = options.model_copy(update={option: names})
+    for table in filter(None, map(tables.get, TABLES[:2])):
+        known |= set(table.cells.select(pl.col(pl.Float64)).columns)
+
+    def checked(given: str, option: str) -> str:
+        if given in (getattr(earlier, option) or ()):
+            return given
+        rule = Threshold.of(given) if option == "policy_columns" else Threshold(given)
+        name = column_name(rule.column, "observations", options)
+        if name not in known:
+            raise unknown_name("numeric column", name, known, option)
+        return str(replace(rule, column=name))
+
+    lists = ("cumulative", "not_cumulative", "blank_is_zero", "as_reported", "policy_columns")
+    named: dict[str, object] = {
+        option: tuple(checked(name, option) for name in getattr(options, option))
+        for option in lists
+        if getattr(options, option)
+    }
+    kinds = {checked(name, "kinds"): kind for name, kind in options.kinds.items()}
+    options = options.model_copy(update=named | {"kinds": kinds})
     if previous and "observations" not in options.replace:
         switched = set(options.cumulative) ^ set(earlier.cumulative)
-        moved = set(options.policy_columns or ())
+        moved = {Threshold.of(each).column for each in options.policy_columns or ()}
         for name in sorted((switched | moved) & set(previous.columns)):
             kind = "running totals" if name in earlier.cumulative else "counts"
             raise InvalidInput(
@@ -102,7 +128,7 @@ def _require_usable(dataset: Dataset) -> None:
     grid = f"{regions:,} regions from {dataset.first} to {dataset.last}"
     columns, policies = len(dataset.columns), len(dataset.policy_names)
     limits.require_table(steps * regions, columns, f"The panel of {grid}", "observations")
-    cells = steps * dataset.step_days * regions * policies
+    cells = steps * regions * policies
     what = f"{policies} policies in {grid} come to {{}} cells"
     limits.require(cells, limits.MAX_CELLS, what, "policies")
     if "date" not in flows.columns or flows.is_empty():

@@ -9,7 +9,8 @@ import polars as pl
 from pydantic import BaseModel
 
 from model.core.errors import CorruptFile
-from model.ingest.dataset import Dataset, Step
+from model.core.grid import Step
+from model.ingest.dataset import Dataset
 from model.ingest.note import Note
 from model.ingest.options import TABLES, ReadOptions
 
@@ -18,7 +19,8 @@ FRAMES = (*TABLES, "totals")
 
 
 class Manifest(BaseModel):
-    format: Literal[1]
+    format: Literal[1, 2]
+    """Format 2 added longer steps, further options, and text in the regions table."""
     step: Step
     options: ReadOptions
     reading_notes: tuple[Note, ...]
@@ -36,7 +38,7 @@ def save(dataset: Dataset, folder: Path) -> None:
         (folder / f"{name}.parquet").write_bytes(content.getbuffer())
         checksums[name] = crc32(content.getbuffer())
     manifest = Manifest(
-        format=1,
+        format=2,
         step=dataset.step,
         options=dataset.options,
         reading_notes=dataset.reading_notes,

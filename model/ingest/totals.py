@@ -2,7 +2,11 @@
 
 import polars as pl
 
-from model.ingest.frames import same_as_before
+from model.core.grid import TimeGrid
+from model.ingest.frames import dates_of, same_as_before, steps_of
+
+STEPS = "steps covered"
+"""No folded header has a space, so none can collide with this."""
 
 FEW = 10
 """A first total this small is taken for that day's count, whatever follows."""
@@ -10,22 +14,30 @@ ENOUGH = 8
 """Rises or falls, to tell running totals from counts."""
 
 
-def increments(totals: pl.DataFrame, column: str, keys: list[str], step_days: int) -> pl.Series:
-    """The rise in each step. One that spans a gap belongs to no single step, and is missing.
+def increments(totals: pl.DataFrame, column: str, keys: list[str], grid: TimeGrid) -> pl.DataFrame:
+    """The rise in each step, and in `STEPS` how many share it evenly where it spans a gap.
 
     A region's first total is its first count only where the counting evidently began then.
     """
-    total, day = pl.col("total"), pl.col("date").to_physical()
-    rows = totals.select(*keys, "date", total=column).with_columns(
-        rise=pl.when(same_as_before(keys) & (day.diff() == step_days)).then(total.diff()),
-        since=(day - day.filter(total.is_not_null()).min().over(keys)) // step_days,
+    total, step, steps = pl.col("total"), pl.col("step"), pl.col("steps")
+    rows = totals.select(*keys, "date", total=column).drop_nulls()
+    rows = rows.with_columns(step=steps_of(rows["date"], grid)).with_columns(
+        steps=pl.when(same_as_before(keys)).then(step.diff()).otherwise(1),
+        since=step - step.min().over(keys),
     )
+    rows = rows.with_columns(rise=pl.when(same_as_before(keys)).then(total.diff() / steps))
     rise, first, soon = pl.col("rise"), pl.col("since") == 0, pl.col("since").is_between(1, 7)
     pooled = rows.filter(soon).group_by("since").agg(rise.sum())["rise"].max()
     began = total.filter(first).sum() <= 2 * pl.lit(pooled, pl.Float64)
     in_scale = total <= FEW + 5 * rise.filter(soon).max().over(keys)
     counts = first & ((total <= FEW) | (began & in_scale))
-    return rows.select(pl.when(counts).then(total).otherwise(rise).alias(column)).to_series()
+    rows = rows.select(
+        *keys,
+        pl.when(counts).then(total).otherwise(rise).alias(column),
+        steps.alias(STEPS),
+        pl.int_ranges(step - steps + 1, step + 1).alias("date"),
+    ).explode("date")
+    return rows.with_columns(dates_of(grid.last_day(rows["date"].to_numpy()), grid))
 
 
 def looks_cumulative(rows: pl.DataFrame, column: str, keys: list[str]) -> bool:

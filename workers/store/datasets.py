@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from datetime import date, datetime
 from pathlib import Path
-from typing import Literal
 
 from cachetools.func import lru_cache
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
+from model.core.grid import Step
+from model.core.outcome import Kind
 from model.ingest import store
 from model.ingest.dataset import Dataset
 from model.ingest.note import Note
@@ -24,11 +25,12 @@ from workers.store.home import Home
 class Findings(BaseModel):
     """What was found in a dataset's files."""
 
-    step: Literal["day", "week"]
+    step: Step
     digest: str = Field(description="Of the content, however the files were saved.")
     first: date
     last: date
     columns: list[str] = Field(description="The numeric columns of `observations`.")
+    kinds: dict[str, Kind] = Field({}, description="Where declared, or settled by the data.")
     policies: list[str]
     region_count: int
     system_count: int = Field(description="0 unless the dataset is a cohort.")
@@ -43,6 +45,7 @@ class Findings(BaseModel):
             first=dataset.first,
             last=dataset.last,
             columns=dataset.columns,
+            kinds=dataset.kinds,
             policies=dataset.policy_names,
             region_count=regions.height,
             system_count=regions["system"].n_unique() if "system" in dataset.keys else 0,

@@ -8,6 +8,8 @@ import polars as pl
 from pydantic import BaseModel, Field
 
 from model.core.matching import match
+from model.core.outcome import Outcome
+from model.core.series import divide
 from model.ingest.dataset import Dataset
 from workers.store.datasets import DatasetVersion
 
@@ -32,6 +34,7 @@ class Contents(DatasetVersion):
     systems: list[str] = Field(description="Empty unless the dataset is a cohort.")
     system: str | None = Field(description="The one that `regions` and `spans` belong to.")
     regions: list[Region]
+    groups: dict[str, list[str]] = Field(description="The regions of each group.")
     spans: list[Span]
 
 
@@ -40,7 +43,8 @@ class Observed(BaseModel):
 
     date: list[datetime.date]
     values: dict[str, list[float | None]] = Field(
-        description="By column: the sum over the regions that reported. Null when none did."
+        description="By column: the sum, or for a rate the mean, over the regions that reported. "
+        "Null when none did."
     )
     missing: dict[str, list[int]] = Field(description="By column: the regions that did not.")
 
@@ -51,6 +55,8 @@ def contents(version: DatasetVersion, dataset: Dataset, system: str | None) -> C
     return Contents.model_validate(
         {
             **dict(version),
+            "kinds": dataset.kinds,
+            "groups": dataset.groups,
             "systems": _systems(dataset),
             "system": system,
             "regions": dataset.regions.filter(inside).select(*Region.model_fields).to_dicts(),
@@ -62,10 +68,17 @@ def contents(version: DatasetVersion, dataset: Dataset, system: str | None) -> C
 def observed(dataset: Dataset, system: str | None, regions: Sequence[str]) -> Observed:
     system = _system(dataset, system)
     panel = dataset.panel.system(system) if system else dataset.panel
-    chosen = {match("region", typed, panel.regions, "region") for typed in set(regions)}
-    values = panel.values[:, [not chosen or name in chosen for name in panel.regions]]
+    names = {match("region", typed, [*panel.regions, *panel.groups], "region") for typed in regions}
+    chosen = {region for name in names for region in panel.groups.get(name, (name,))}
+    inside = [not chosen or name in chosen for name in panel.regions]
+    values = panel.values[:, inside]
     missing = np.isnan(values).sum(axis=1)
     sums = np.where(missing == values.shape[1], np.nan, np.nansum(values, 1, np.float64))
+    for at, column in enumerate(panel.columns):
+        if panel.kinds.get(column) == "rate":
+            weights = Outcome(name=column, kind="rate").weights(panel.population[inside])
+            rates = values[..., at]
+            sums[:, at] = divide(np.nan_to_num(rates) @ weights, np.isfinite(rates) @ weights)
     frame = pl.DataFrame(sums, schema=list(panel.columns), orient="row").fill_nan(None)
     return Observed(
         date=[panel.date_of(step) for step in range(panel.steps)],

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 from fastapi import Request
-from pydantic import BeforeValidator, Field, Json, ValidationError, WithJsonSchema
+from pydantic import BeforeValidator, Field, ValidationError, WithJsonSchema
 from pydantic.functional_validators import InstanceOf
 from starlette.datastructures import FormData, UploadFile
 
@@ -43,11 +43,6 @@ class Tables(ReadOptions):
     regions: File | None = None
     flows: File | None = None
     workbook: File | None = Field(default=None, description="One xlsx, with a sheet per table.")
-    columns: Annotated[Json[dict[str, str]], WithJsonSchema({"type": "string"})] = Field(
-        default={},
-        description="Headers to read under another name, as a JSON object.",
-        examples=['{"state": "region", "new_cases": "cases"}'],
-    )
 
     @property
     def options(self) -> ReadOptions:
@@ -101,6 +96,11 @@ def documented(kind: type[Strict]) -> dict[str, Any]:
         # A form cannot say null, and a default that is sent would override a remembered option.
         field |= field.pop("anyOf", [{}])[0]
         field.pop("default", None)
+        if field.get("type") == "object":
+            for part in ("additionalProperties", "propertyNames"):
+                field.pop(part, None)
+            field["type"] = "string"
+            field["description"] += " As pairs, or as a JSON object."
     content = {"multipart/form-data": {"schema": schema}}
     return {"requestBody": {"required": True, "content": content}}
 

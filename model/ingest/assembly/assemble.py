@@ -1,25 +1,27 @@
 """The order in which a version's tables are put together."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
 
 from model.core.errors import InvalidInput
+from model.core.grid import TimeGrid
 from model.core.names import fold
+from model.ingest.assembly import levels, on_off, slips, steps
 from model.ingest.assembly import observations as series
-from model.ingest.assembly import on_off, steps
 from model.ingest.assembly.duplicates import distinct
-from model.ingest.assembly.places import flows_table, regions_table
+from model.ingest.assembly.places import fixed_columns, flows_table, for_each_member, regions_table
 from model.ingest.assembly.policies import policies_table
 from model.ingest.assembly.roster import Roster
-from model.ingest.dataset import PLACE, STEP_DAYS, Dataset, Step
-from model.ingest.frames import has_numbers, labels
+from model.ingest.assembly.thresholds import Threshold
+from model.ingest.dataset import PLACE, Dataset
+from model.ingest.frames import has_numbers, labels, last_days
+from model.ingest.groups import groups_of
 from model.ingest.note import Note, counted, first_few, listing
 from model.ingest.options import ReadOptions, TableName
-from model.ingest.reading.rows import is_on_off
+from model.ingest.reading.rows import is_on_off, require_real_places
 from model.ingest.reading.table import Table
 
 
@@ -34,10 +36,10 @@ class Assembly:
     def dataset(self) -> Dataset:
         roster, observed = self._roster, self.tables.get("observations")
         observations, totals = self._observations()
-        policies = self._policies()
         regions = regions_table(
-            roster, self.tables.get("regions"), self._stored("regions"), observed
+            roster, self.tables.get("regions"), self._stored("regions"), observed, self._fixed
         )
+        policies = self._policies(groups_of(regions), observations["date"])
         flows = flows_table(roster, self.tables.get("flows"), self._stored("flows"))
 
         final = Roster.of(roster.keys, [observations.select(roster.keys).unique()])
@@ -54,7 +56,7 @@ class Assembly:
             policies,
             regions.drop(empty),
             flows,
-            self._step,
+            self._grid.step,
             totals,
             self.options,
             tuple(notes),
@@ -81,92 +83,116 @@ class Assembly:
         return self._roster.keep(getattr(earlier, name)) if earlier else None
 
     @cached_property
-    def _rows(self) -> pl.DataFrame:
+    def _as_dated(self) -> pl.DataFrame:
         """The new observations, still with their on/off columns, and dated as they were."""
         table = self.tables["observations"]
-        rows = distinct(table, self._roster.place(table), [*self._roster.keys, "date"])
+        return distinct(table, self._roster.place(table), [*self._roster.keys, "date"])
+
+    @cached_property
+    def _fixed(self) -> pl.DataFrame | None:
+        """What the observations say of each region as a whole."""
+        if "observations" not in self.tables:
+            return None
+        table, keys, rows = self.tables["observations"], self._roster.keys, self._as_dated
+        columns = fixed_columns(rows, keys, self.previous.columns if self.previous else [])
+        require_real_places(table, table.cells.select(columns))
+        return rows.group_by(keys).agg(pl.selectors.by_name(columns).drop_nulls().first())
+
+    @cached_property
+    def _measured(self) -> pl.DataFrame:
+        fixed = [] if self._fixed is None else self._fixed.columns[len(self._roster.keys) :]
+        rows = self._as_dated.drop(fixed).select(pl.exclude(pl.String))
         return rows.filter(has_numbers(rows))
 
     @cached_property
-    def _step(self) -> Step:
-        earlier = self._earlier("observations")
-        if earlier:
-            return earlier.step
-        return steps.step_of(self.tables["observations"], self._rows, self._roster.keys)
-
-    def _by_last_day(self, rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.with_columns(pl.col("date") + self._shift)
-
-    @property
-    def _shift(self) -> timedelta:
-        return timedelta(self.options.days_to_last(self._step_days))
-
-    @property
-    def _step_days(self) -> int:
-        return STEP_DAYS[self._step]
+    def _grid(self) -> TimeGrid:
+        if earlier := self._earlier("observations"):
+            return earlier.grid
+        table, keys = self.tables["observations"], self._roster.keys
+        return steps.grid_of(table, self._measured, keys, self.options)
 
     @cached_property
-    def _policy_columns(self) -> list[str]:
+    def sent(self) -> Table | None:
+        """The new observations' table, with each row dated by its step's last day."""
+        if not (table := self.tables.get("observations")):
+            return None
+        if earlier := self._earlier("observations"):
+            steps.require_same_step(table, self._measured, earlier)
+        if self._grid.step == "week":
+            steps.require_one_weekday(table, self._grid, self.options)
+        dates = steps.dated_by_last_day(table, self._grid, self._roster.keys)
+        return replace(table, cells=table.cells.with_columns(dates))
+
+    @cached_property
+    def _policy_columns(self) -> levels.PolicyColumns:
         table, policies = self.tables.get("observations"), self.tables.get("policies")
         if not table:
-            return []
+            return levels.PolicyColumns()
         has_spans = bool(policies and policies.cells.height)
-        return on_off.policy_columns(table, has_spans, self.previous, self.options)
+        return levels.policy_columns(table, self._measured, has_spans, self.previous, self.options)
 
     def _observations(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The counts, and the running totals that some of them come from."""
-        roster, earlier = self._roster, self._earlier("observations")
-        if earlier and "observations" not in self.tables:
+        roster, earlier, table = self._roster, self._earlier("observations"), self.sent
+        if not table:
+            assert earlier
             return roster.keep(earlier.observations), roster.keep(earlier.totals)
-        table, keys = self.tables["observations"], roster.keys
-        reported = series.without_empty(self._by_last_day(self._rows).drop(self._policy_columns))
-        if self._step == "week":
-            steps.require_one_weekday(table, earlier.last - self._shift if earlier else None)
-        steps.require_one_period(table, earlier)
+        keys, rows = roster.keys, self._measured.drop(self._policy_columns.used)
+        reported = series.without_empty(rows.with_columns(last_days(rows["date"], self._grid)))
         if earlier:
-            steps.require_same_step(table, reported, earlier)
             stored = roster.keep(series.as_reported(earlier))
+            gone = set(map(fold, self.options.leave_out))
+            dropped = [name for name in stored["region"].unique() if fold(name) in gone]
+            stored = stored.filter(~pl.col("region").is_in(dropped))
             reported = series.appended(table, stored, reported, keys, self.options)
-        series.refuse_lookalikes(table, reported)
+        slips.refuse_stray_dates(table, reported, self._grid, keys)
+        slips.refuse_misspelt_regions(table, reported)
         cumulative = sorted(set(self.options.cumulative) & set(reported.columns))
         totals = series.without_empty(reported.select(*keys, "date", *cumulative))
-        return series.counts_of(table, reported, cumulative, keys, self._step_days), totals
+        return series.counts_of(table, reported, cumulative, keys, self._grid), totals
 
-    def _policies(self) -> pl.DataFrame:
+    def _policies(self, groups: Mapping[str, tuple[str, ...]], dates: pl.Series) -> pl.DataFrame:
         roster, table = self._roster, self.tables.get("policies")
-        from_columns = []
-        if self._policy_columns:
-            from_columns += self._spans(
-                self.tables["observations"], self._rows, self._policy_columns
-            )
+        table = table and for_each_member(table, groups)
+        observed, from_columns = self.tables.get("observations"), []
+        if observed and (chosen := self._policy_columns.policies):
+            rows = self._as_dated.filter(pl.col("date").is_in(self._measured["date"].implode()))
+            from_columns += self._spans(observed, rows, chosen, self._grid)
         if table and is_on_off(table):
             rows = distinct(table, roster.place(table), [*roster.keys, "date"])
-            from_columns += self._spans(table, rows, rows.select(pl.col(pl.Float64)).columns)
+            chosen = levels.own_columns(table, rows, self.options)
+            grid = steps.of_policies(table, self._grid, self.options)
+            from_columns += self._spans(table, rows, chosen, grid)
         elif not (table or from_columns or self.previous):
             raise InvalidInput(
                 "There are no policies. Add a policies table with the columns region, policy, "
-                "start and end, or a column of 0 and 1 for each policy to the observations.",
+                "start and end, or a column of 0 and 1 for each policy to the observations. Name "
+                "a column of levels in the option `policy_columns`.",
                 "policies",
             )
-        if table and "observations" in self.tables:
-            _refuse_given_twice(table, self.tables["observations"])
-        if self.previous and not (table or from_columns) and "observations" in self.tables:
-            _note_held(self.tables["observations"], self.previous)
+        if table and observed:
+            _refuse_given_twice(table, observed)
+        if self.previous and not (table or from_columns) and self.sent:
+            _note_held(self.sent, self.previous)
         spans = table if table and not is_on_off(table) else None
+        if spans:
+            first = self._grid.first_date_in(self._grid.step_holding(dates.sort()[0]))
+            slips.note_unobserved_spans(spans, first, dates.sort()[-1])
         until = self.previous.last if self.previous else None
         return policies_table(roster, spans, from_columns, self._stored("policies"), until)
 
-    def _spans(self, table: Table, rows: pl.DataFrame, columns: list[str]) -> list[pl.DataFrame]:
+    def _spans(
+        self, table: Table, rows: pl.DataFrame, policies: list[Threshold], grid: TimeGrid
+    ) -> list[pl.DataFrame]:
         keys, earlier = self._roster.keys, self._earlier("policies")
-        weekly = self._step == "week" and rows["date"].dt.weekday().n_unique() == 1
         until = {}
         if earlier:
             last = earlier.observations.group_by(keys).agg(until=pl.col("date").max())
             until = dict.fromkeys(map(fold, earlier.policy_names), self._roster.keep(last))
-        rows = self._by_last_day(rows) if weekly else rows
+        rows = rows.with_columns(last_days(rows["date"], grid))
         return [
-            on_off.spans_of(table, rows, column, keys, 7 if weekly else 1, until.get(column))
-            for column in columns
+            on_off.spans_of(table, rows, policy, keys, grid, until.get(policy.name))
+            for policy in policies
         ]
 
 

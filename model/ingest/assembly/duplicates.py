@@ -16,7 +16,7 @@ def distinct(table: Table, rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
         return rows.drop(ROW)
     repeated = rows.filter(involved).sort(ROW)
     values = [column for column in rows.columns if column not in (ROW, *keys)]
-    for column in values:
+    for column in sorted(values, key=lambda column: rows.schema[column] == pl.String):
         given = repeated.select(ROW, *keys, column).drop_nulls()
         earlier = given.unique(keys, keep="first")
         clashes = given.join(earlier, keys, suffix=" earlier", maintain_order="left")
@@ -27,10 +27,21 @@ def distinct(table: Table, rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
                 [clash[f"{ROW} earlier"], clash[ROW]],
                 column,
                 f"both are for {', '.join(str(clash[key]) for key in keys)}, but one says {first} "
-                f"and the other {second}. Keep one row, or add them up if they are parts.",
+                f"and the other {second}. {_way_out(table, repeated, keys)}",
             )
     merged = repeated.group_by(keys).agg(pl.all().drop_nulls().first())
     return pl.concat([rows.filter(~involved), merged], how="diagonal").drop(ROW).sort(keys)
+
+
+def _way_out(table: Table, repeated: pl.DataFrame, keys: list[str]) -> str:
+    for column in repeated.select(pl.col(pl.String)).columns if "date" in keys else ():
+        if not repeated.select(*keys, column).is_duplicated().any():
+            both = f"{table.headers['region']},{table.headers[column]}"
+            return (
+                f"They differ in {table.headers[column]!r}. To read them as regions of their own, "
+                f"give the option `region_columns`: {both}. To drop some, use `leave_out`."
+            )
+    return "Keep one row, or add them up if they are parts."
 
 
 def _shown(value: float | str) -> str:
@@ -43,6 +54,9 @@ def revised(
     """`stored` with `rows` written over it. An empty cell brings no news, and erases nothing."""
     if stored is None:
         return rows
+    retyped = [c for c in rows.columns if stored.schema.get(c, rows.schema[c]) != rows.schema[c]]
+    rows = rows.drop(column for column in retyped if not rows[column].count())
+    stored = stored.drop(column for column in retyped if column in rows.columns)
     shared = [column for column in rows.columns if column in stored.columns and column not in keys]
     both = stored.join(rows, keys, how="full", coalesce=True, suffix=" new")
     changed = sum(int((both[column] != both[f"{column} new"]).sum()) for column in shared)

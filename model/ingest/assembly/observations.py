@@ -3,20 +3,22 @@
 import polars as pl
 
 from model.core.errors import InvalidInput
-from model.core.names import lookalikes
+from model.core.grid import TimeGrid
 from model.ingest.assembly.duplicates import revised
 from model.ingest.dataset import Dataset
-from model.ingest.frames import has_numbers, labels, names_of
-from model.ingest.note import first_few, listing
+from model.ingest.frames import has_numbers, labels
+from model.ingest.kinds import named_kind
+from model.ingest.note import LISTED, first_few, listing
 from model.ingest.options import ReadOptions
 from model.ingest.reading.table import Table
-from model.ingest.totals import increments, looks_like_counts
+from model.ingest.totals import STEPS, increments, looks_like_counts
 
 
 def as_reported(dataset: Dataset) -> pl.DataFrame:
     """The observations with running totals in place of their increments."""
     index = [*dataset.keys, "date"]
     counts = dataset.observations.drop(set(dataset.totals.columns) - set(index), strict=False)
+    counts = counts.filter(has_numbers(counts))
     return counts.join(dataset.totals, index, "full", coalesce=True).sort(index)
 
 
@@ -32,7 +34,8 @@ def appended(
 ) -> pl.DataFrame:
     columns = rows.select(pl.col(pl.Float64)).columns
     for column in columns:
-        if column in stored.columns and column not in options.not_cumulative:
+        is_level = options.kinds.get(column, named_kind(column)) in ("stock", "rate")
+        if column in stored.columns and column not in options.not_cumulative and not is_level:
             _require_same_kind(table, stored, rows, column, keys, column in options.cumulative)
     new = [column for column in columns if column not in stored.columns]
     absent = [
@@ -56,54 +59,29 @@ def appended(
     return revised(table, stored, rows, [*keys, "date"])
 
 
-def refuse_lookalikes(table: Table, reported: pl.DataFrame) -> None:
-    """`Sao Tome` and `São Tomé`, never on one date, are one region's series cut in two."""
-    groups = lookalikes(names_of(reported["region"]))
-    if not groups:
-        return
-    group = {name: number for number, names in enumerate(groups) for name in names}
-    rows = reported.select("region", "date").unique()
-    rows = rows.with_columns(
-        group=rows["region"].cast(pl.String).replace_strict(group, default=None)
-    )
-    apart = (
-        rows.drop_nulls()
-        .group_by("group")
-        .agg(pl.col("region").unique().sort(), cut=pl.col("date").is_unique().all())
-    )
-    for names in apart.filter("cut", pl.col("region").list.len() > 1).sort("group")["region"]:
-        raise InvalidInput(
-            f"{table.source}: {names[0]!r} and {names[1]!r} look like one region written in two "
-            "ways. Write it one way or, if they are two, give them names that differ more.",
-            table.name,
-            names[1],
-        )
-
-
 def counts_of(
-    table: Table, reported: pl.DataFrame, columns: list[str], keys: list[str], step_days: int
+    table: Table, reported: pl.DataFrame, columns: list[str], keys: list[str], grid: TimeGrid
 ) -> pl.DataFrame:
     """The observations, with the running totals in `columns` turned into counts."""
-    counts = reported.with_columns(increments(reported, c, keys, step_days) for c in columns)
+    counts, index = reported.drop(columns), [*keys, "date"]
     for column in columns:
-        if looks_like_counts(reported, column, keys):
+        # A running total cannot be negative, so that is a code for a missing one.
+        totals = reported.filter(pl.col(column) >= 0)
+        if looks_like_counts(totals, column, keys):
             raise InvalidInput(
                 f"{table.source}: {column!r} is declared cumulative, but often falls. If it holds "
-                "each day's or week's count, give the option `cumulative` without it.",
+                f"each {grid.step}'s count, give the option `cumulative` without it.",
                 "cumulative",
                 column,
             )
-        lost = reported.filter(reported[column].is_not_null() & counts[column].is_null())
-        places = [f"{r} on {day}" for r, day in zip(labels(lost), lost["date"], strict=True)]
-        if places:
-            table.note(
-                "cumulative",
-                f"{column} is missing where its running total has none before it to rise from: "
-                f"{listing(places)}.",
-                column=column,
-                regions=first_few(labels(lost)),
-                dates=first_few(lost["date"].sort()),
-            )
+        rises = increments(totals, column, keys, grid)
+        for kind, rows, says in (
+            ("missing_code", reported.filter(pl.col(column) < 0), "has a negative running total"),
+            ("cumulative", rises.filter(pl.col(column).is_null()), "has no total to rise from"),
+            ("spread", rises.filter(pl.col(STEPS) > 1), "shares out the rise across a gap"),
+        ):
+            _note_cells(table, kind, rows, column, says)
+        counts = counts.join(rises.drop(STEPS), index, "full", coalesce=True).sort(index)
     counts = without_empty(counts)
     if counts.is_empty():
         raise InvalidInput(
@@ -112,6 +90,19 @@ def counts_of(
             table.name,
         )
     return counts
+
+
+def _note_cells(table: Table, kind: str, rows: pl.DataFrame, column: str, says: str) -> None:
+    shown = rows.head(LISTED)
+    places = [f"{name} on {day}" for name, day in zip(labels(shown), shown["date"], strict=True)]
+    if places:
+        table.note(
+            kind,
+            f"{column} {says}: {listing(places, rows.height)}.",
+            column=column,
+            regions=first_few(labels(rows)),
+            dates=first_few(rows["date"].unique().sort()),
+        )
 
 
 def _require_same_kind(

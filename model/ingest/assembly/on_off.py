@@ -2,54 +2,21 @@
 
 import polars as pl
 
+from model.core.grid import TimeGrid
 from model.core.names import fold
 from model.ingest.assembly.span_rows import DAY, FOREVER, runs
-from model.ingest.dataset import Dataset
-from model.ingest.frames import same_as_before
-from model.ingest.note import listing
-from model.ingest.options import ReadOptions
-from model.ingest.reading.numbers import COUNTS
+from model.ingest.assembly.thresholds import Threshold
+from model.ingest.frames import first_days, labels, same_as_before
+from model.ingest.note import first_few, listing
 from model.ingest.reading.table import Table
-
-
-def policy_columns(
-    table: Table, has_spans: bool, previous: Dataset | None, options: ReadOptions
-) -> list[str]:
-    """The columns of the observations that are policies."""
-    measures = table.cells.select(pl.col(pl.Float64))
-    stored = {fold(name) for name in previous.policy_names} if previous else set()
-    named = [c for c in measures.columns if c in {*stored, *(options.policy_columns or ())}]
-    for column in set(named) - set(options.policy_columns or ()):
-        table.refuse(
-            ~measures[column].is_in([0.0, 1.0]),
-            column,
-            "{} is neither on nor off, but this column is stored as a policy. Correct it, or name "
-            "the column in the option `policy_columns` if it holds levels.",
-        )
-    taken = {*COUNTS, *named, *options.cumulative, *(previous.columns if previous else ())}
-    binary = [
-        cells.name
-        for cells in measures
-        if cells.name not in taken and cells.count() and cells.is_in([0.0, 1.0]).all()
-    ]
-    if options.policy_columns is not None or not binary:
-        return named
-    option = "To choose otherwise, name the policies in the option `policy_columns`."
-    if has_spans or (previous and not named):
-        table.note("on_off", f"read {listing(binary)} as covariates, not policies. {option}")
-        return named
-    table.note(
-        "on_off", f"read the on/off columns {listing(binary, shown=30)} as policies. {option}"
-    )
-    return named + binary
 
 
 def spans_of(
     table: Table,
     rows: pl.DataFrame,
-    column: str,
+    policy: Threshold,
     keys: list[str],
-    step_days: int,
+    grid: TimeGrid,
     stored: pl.DataFrame | None,
 ) -> pl.DataFrame:
     """A cell holds until the next one that is filled in, and the last one stays in force.
@@ -57,33 +24,63 @@ def spans_of(
     `rows` is sorted by `keys` and date. A cell dated before its region's `until` in `stored`
     revises its own day alone, since the days after it are on record.
     """
-    cells = table.cells[column]
+    column, cells = policy.column, table.cells[policy.column]
     table.refuse(cells < 0, column, "{} is negative. Write 0 for off, and more for on.")
-    known = rows.select(*keys, "date", level=column).drop_nulls()
+    rows = rows.select(
+        *keys, "date", start=first_days(rows["date"], grid), level=policy.levels(table, rows)
+    )
     if stored is not None:
-        known = known.join(stored, keys, "left", maintain_order="left")
+        rows = rows.join(stored, keys, "left", maintain_order="left")
     else:
-        known = known.with_columns(until=pl.lit(None, pl.Date))
-        if not (cells == 0).any():
+        rows = rows.with_columns(until=pl.lit(None, pl.Date))
+        if not (cells == 0).any() and not policy.bounded:
             table.refuse(
                 cells.is_null(),
                 column,
                 "it is empty, and no cell of this policy says 0. An empty cell means unknown, so "
-                "write 0 where the policy was off.",
+                "write 0 where the policy was off, or name it in the option `blank_is_zero`.",
             )
-    start = pl.col("date") - (step_days - 1) * DAY
-    following = pl.when(same_as_before(keys).shift(-1)).then(start.shift(-1))
+    known = _without_invented_starts(table, rows, policy.name, keys).drop_nulls("level")
+    following = pl.when(same_as_before(keys).shift(-1)).then(pl.col("start").shift(-1))
     revises = (pl.col("date") < pl.col("until")).fill_null(False)
     spans = known.with_columns(
-        start=start,
         end=pl.when(revises).then("date").otherwise((following - DAY).fill_null(FOREVER)),
     )
     unsure = (pl.col("end") > pl.col("date")) & (pl.col("level") != pl.col("level").shift(-1))
     if dates := spans.filter(unsure & following.is_not_null())["date"].sort().to_list():
         table.note(
             "uncertain_switch",
-            f"{column} switches during a gap after {listing([str(day) for day in dates])}. "
+            f"{policy.name} switches during a gap after {listing([str(day) for day in dates])}. "
             "It was taken to switch on the next day that has a value.",
         )
-    name = table.headers[column] if fold(table.headers[column]) == column else column
+    name = table.headers[column] if fold(table.headers[column]) == policy.name else policy.name
     return runs(spans, keys).select(*keys, pl.lit(name).alias("policy"), "start", "end", "level")
+
+
+def _without_invented_starts(
+    table: Table, rows: pl.DataFrame, policy: str, keys: list[str]
+) -> pl.DataFrame:
+    """A policy that is on in its first filled cell did not begin there: its start is unknown.
+
+    It is held back through the empty cells, like one that began before the data. A table with a
+    row for each change only is another matter, since there an empty cell says nothing new.
+    """
+    level, fresh = pl.col("level"), pl.col("until").is_null()
+    leading = fresh & (level.is_not_null().cum_sum().over(keys) == 0)
+    joined = same_as_before(keys) & (pl.col("start") - DAY == pl.col("date").shift())
+    first = pl.when(leading.shift() & joined).then(level).max().over(keys)
+    held = rows.with_columns(level=pl.when(leading & (first > 0)).then(first).otherwise(level))
+    for where, says in (
+        (leading & (first > 0), "is on in its first filled cell in {}, so its start is unknown. "
+         "It was taken to be on from the first row"),
+        (fresh & (level.count().over(keys) == 0), "has no filled cell in {}, and counts as off"),
+    ):  # fmt: skip
+        if regions := labels(rows.filter(where).select(keys).unique(maintain_order=True)):
+            table.note(
+                "uncertain_switch",
+                f"{policy} {says.format(listing(regions))}. Fill the cells in or, if they mean "
+                "off, name the column in the option `blank_is_zero`.",
+                regions=first_few(regions),
+                policies=(policy,),
+            )
+    return held

@@ -1,18 +1,31 @@
 """The regions and flows tables of a new version."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import polars as pl
 
 from model.core.errors import InvalidInput
+from model.core.names import fold
+from model.ingest import limits
 from model.ingest.assembly.duplicates import distinct, revised
 from model.ingest.assembly.roster import Roster
 from model.ingest.dataset import PLACE
+from model.ingest.note import listing
 from model.ingest.reading.table import Table
 
 
 def regions_table(
-    roster: Roster, table: Table | None, stored: pl.DataFrame | None, observations: Table | None
+    roster: Roster,
+    table: Table | None,
+    stored: pl.DataFrame | None,
+    observations: Table | None,
+    fixed: pl.DataFrame | None,
 ) -> pl.DataFrame:
-    """A row for each member. Where regions are described at all, each observed one must be."""
+    """A row for each member. Where regions are described at all, each observed one must be.
+
+    `fixed` is what the observations say of each region, and fills what no table does.
+    """
     keys, rows = roster.keys, stored
     if table and table.cells.height:
         rows = revised(table, stored, distinct(table, roster.place(table), keys), keys)
@@ -20,7 +33,7 @@ def regions_table(
         rows = None
     if rows is None:
         rows = roster.members
-    elif observations:
+    elif observations and (table or fixed is None or not _says_as_much(fixed, rows)):
         described = Roster(rows.select(keys))
         where = table.source if table else "the stored regions, and no regions file adds it"
         described.refuse_strangers(
@@ -28,8 +41,42 @@ def regions_table(
         )
     standard = pl.DataFrame(schema={"name": pl.String} | dict.fromkeys(PLACE, pl.Float64))
     rows = pl.concat([roster.members.join(rows, keys, "left"), standard], how="diagonal")
+    if fixed is not None:
+        said = roster.members.join(fixed, keys, "left", maintain_order="left").drop(keys)
+        rows = rows.sort(keys).with_columns(
+            rows.sort(keys)[cells.name].fill_null(cells) if cells.name in rows.columns else cells
+            for cells in said
+            if rows.schema.get(cells.name, cells.dtype) == cells.dtype
+        )
     traits = sorted(set(rows.columns) - {*keys, *standard.columns})
     return rows.select(*keys, *standard.columns, *traits).sort(keys)
+
+
+def _says_as_much(fixed: pl.DataFrame, stored: pl.DataFrame) -> bool:
+    return all(cells.name in fixed.columns for cells in stored if cells.count())
+
+
+def fixed_columns(rows: pl.DataFrame, keys: list[str], stored: list[str]) -> list[str]:
+    """The observations' columns that describe a region: its place, its size or its groups."""
+    named = [c for c in rows.columns if rows.schema[c] == pl.String or c in PLACE]
+    most = rows.group_by(keys).agg(pl.selectors.by_name(named).drop_nulls().n_unique())
+    return [c for c in named if c not in stored and most[c].max() == 1]
+
+
+def for_each_member(table: Table, groups: Mapping[str, tuple[str, ...]]) -> Table:
+    """The table with a row for each of a group's regions, where it names the group."""
+    members = {fold(name): each for name, each in groups.items()}
+    named = {n: members[fold(n)] for n in table.cells["region"].unique() if fold(n) in members}
+    if not named:
+        return table
+    pairs = pl.DataFrame({"region": list(named), "one member": list(map(list, named.values()))})
+    rows = table.cells.join(pairs, "region", "left", maintain_order="left")
+    copies = int(rows["one member"].list.len().cast(pl.Int64).sum())
+    what = f"{table.source}, repeated for each region of its groups, comes to {{}} cells"
+    limits.require(copies * rows.width, limits.MAX_CELLS, what, table.name)
+    table.note("groups", f"rows for {listing(sorted(named))} hold for each region in that group.")
+    rows = rows.explode("one member").with_columns(region=pl.coalesce("one member", "region"))
+    return replace(table, cells=rows.drop("one member"))
 
 
 def flows_table(roster: Roster, table: Table | None, stored: pl.DataFrame | None) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from model.core.errors import InvalidInput
 from model.core.names import lookalikes
 from model.ingest import limits
 from model.ingest.assembly.roster import Roster, encoded, enum_of
+from model.ingest.assembly.slips import refuse_misspelt_policies
 from model.ingest.assembly.span_rows import END, FOREVER, LEVEL, START, covering, merged, overlaid
 from model.ingest.frames import labels, names_of, same_as_before
 from model.ingest.note import counted, first_few, listing
@@ -28,6 +29,8 @@ def policies_table(
     known = [] if stored is None else names_of(stored["policy"])
     enum = enum_of([rows["policy"] for rows in written], known, upper=False)
     limits.require(len(enum.categories), limits.MAX_POLICIES, "There are {} policies", "policies")
+    if table:
+        refuse_misspelt_policies(table, known, encoded(table.cells["policy"], enum))
     for one, other, *_ in lookalikes(enum.categories.to_list()):
         raise InvalidInput(
             f"{one!r} and {other!r} look like one policy written in two ways. Write it one way "

@@ -9,27 +9,29 @@ from model.core.names import fold
 from model.ingest.options import TABLES
 
 WORKBOOK = "workbook"
-SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".xlsx", ".xls", ".ods", ".zip")
+SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".dta", ".xlsx", ".xls", ".ods", ".zip")
 
 
 def files_in(folder: Path) -> dict[str, Path]:
-    """The files named after tables or, without `observations`, the folder's one workbook."""
-    if folder.is_file() and folder.suffix.lower() == ".xlsx":
-        return {WORKBOOK: folder}
+    """The files named after tables. One file, or a folder's only other, may have any name."""
+    if folder.is_file():
+        return {table_named(folder) or _unnamed(folder): folder}
     if not folder.is_dir():
-        raise InvalidInput(f"{folder} is not a folder or an xlsx workbook.", "folder", str(folder))
+        raise InvalidInput(f"There is no file or folder {folder}.", "folder", str(folder))
     named: dict[str, list[Path]] = {}
     for path in sorted(folder.iterdir()):
         # Editors leave hidden copies and lock files beside the real ones.
         if path.is_file() and path.suffix.lower() in SUFFIXES and path.name[0] not in ".~":
             named.setdefault(fold(path.name.split(".")[0]), []).append(path)
     found: dict[str, list[Path]] = {table: named.pop(table) for table in TABLES if table in named}
-    books = [path for paths in named.values() for path in paths if path.suffix.lower() == ".xlsx"]
-    if books and "observations" not in found:
-        found[WORKBOOK] = books
-    else:
-        for stem, paths in named.items():
-            refuse_near_miss(stem, set(TABLES) - set(found), paths[0].name)
+    others = [path for paths in named.values() for path in paths]
+    books = [path for path in others if _unnamed(path) == WORKBOOK]
+    for path in () if books and "observations" not in found else others:
+        refuse_near_miss(path.name.split(".")[0], set(TABLES) - set(found), path.name)
+    # Text files beside the tables are mostly remarks.
+    tables = books or [path for path in others if path.suffix.lower() != ".txt"]
+    if tables and "observations" not in found:
+        found[_unnamed(tables[0])] = tables
     for key, paths in found.items():
         if len(paths) > 1:
             raise InvalidInput(
@@ -43,6 +45,15 @@ def files_in(folder: Path) -> dict[str, Path]:
             str(folder),
         )
     return {key: paths[0] for key, paths in found.items()}
+
+
+def table_named(file: Path) -> str | None:
+    stem = fold(file.name.split(".")[0])
+    return stem if stem in TABLES else None
+
+
+def _unnamed(file: Path) -> str:
+    return WORKBOOK if file.suffix.lower() == ".xlsx" else "observations"
 
 
 def refuse_near_miss(name: str, absent: Iterable[str], source: str) -> None:

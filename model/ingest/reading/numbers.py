@@ -18,6 +18,7 @@ _SWITCHES = {"true": 1, "yes": 1, "y": 1, "on": 1, "false": 0, "no": 0, "n": 0, 
 _GROUPS = r"[1-9]\d{{0,2}}([{0} '\u2019]\d{{2,3}})*[{0} '\u2019]\d{{3}}"
 _NUMBER = rf"^[+-]?({_GROUPS}|\d*)([{{1}}]\d*)?([eE][+-]?\d+)?$"
 _WRITTEN_WITH = {"point": _NUMBER.format(",", "."), "comma": _NUMBER.format(".", ",")}
+_BAND = r"(?i)^\d{1,3} ?(\+|(-|\u2013|to) ?\d{1,3})$"
 _SAMPLE = 200_000
 
 
@@ -28,7 +29,11 @@ def numeric_columns(table: Table, columns: Sequence[str]) -> list[str]:
         text = _cleaned(cells.drop_nulls().head(_SAMPLE).cast(pl.String)).drop_nulls()
         numbers = text.str.contains(r"^[^\p{L}\d]*\d[\d.,'\u2019 ]*([eE][+-]?\d+)?[^\p{L}\d]*$")
         switches = text.str.to_lowercase().is_in(list(_SWITCHES))
-        return 10 * int((numbers | switches).sum()) >= len(text)
+        bands = text.str.contains(_BAND)
+        # N may be north, and 85+ an age band. Neither stands among numbers that have a few slips.
+        if not numbers.any() and 4 * int(switches.sum()) < 3 * len(text):
+            return False
+        return 10 * int((numbers | switches).sum()) >= len(text) >= 3 * int(bands.sum())
 
     return [c for c in columns if c in (*COUNTS, "lat", "lon") or is_numeric(table.cells[c])]
 

@@ -1,7 +1,6 @@
 """The typed rows of each table, checked on their own. Names are still as they were written."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -10,8 +9,9 @@ from model.core.names import tidy
 from model.ingest.note import listing
 from model.ingest.options import ReadOptions
 from model.ingest.people import EVERYONE, strays
-from model.ingest.reading.dates import read_dates
+from model.ingest.reading.dates import period_named, read_dates
 from model.ingest.reading.numbers import numeric_columns, read_numbers
+from model.ingest.reading.reshape import region_parts
 from model.ingest.reading.table import REQUIRED, ROW, Table
 
 LONGEST_NAME = 200
@@ -26,6 +26,7 @@ def typed(table: Table, options: ReadOptions) -> Table:
         rows = _flows(table, options)
     elif table.name == "observations" or is_on_off(table):
         rows = _series(table, options)
+        table = replace(table, period=period_named(table, options))
     else:
         rows = _spans(table, options)
     filled = [column for column in table.columns if table.cells[column].count()]
@@ -44,9 +45,24 @@ def is_on_off(policies: Table) -> bool:
 
 def _series(table: Table, options: ReadOptions) -> pl.DataFrame:
     table.require(REQUIRED["observations"])
-    return _names(table, ["region"]).with_columns(
-        *read_dates(table, ["date"], options),
-        *read_numbers(table, _measures(table, ["date"]), options),
+    measures = _measures(table, options)
+    names = _names(table, ["region"])
+    rows = names.with_columns(
+        *read_dates(table, ["date"], options), *read_numbers(table, measures, options)
+    )
+    if table.name != "observations":
+        return rows
+    # Text that tells rows of one date and region apart is kept too, for the refusal to name it.
+    repeats = rows.select(*names.columns[1:], "date").is_duplicated().any()
+    texts = _texts(table, measures)
+    per_region = pl.all().n_unique().over(names.columns[1:]).max()
+    varied = names.drop(ROW).hstack(texts).select(per_region)
+    parts, regions = region_parts(table.name, options), names["region"].n_unique()
+    return rows.with_columns(
+        cells
+        for cells in texts
+        if cells.name in parts
+        or (repeats if varied[cells.name].item() > 1 else 1 < cells.n_unique() < regions)
     )
 
 
@@ -68,12 +84,15 @@ def _spans(table: Table, options: ReadOptions) -> pl.DataFrame:
 
 def _regions(table: Table, options: ReadOptions) -> pl.DataFrame:
     table.require(REQUIRED["regions"])
+    measures = _measures(table, options)
     rows = _names(table, ["region"]).with_columns(
-        read_numbers(table, _measures(table, ["name"]), options)
+        *read_numbers(table, measures, options), *_texts(table, measures)
     )
-    if "name" in table.columns:
-        names = table.cells["name"].cast(pl.String)
-        rows = rows.with_columns(names.replace({n: tidy(n) for n in names.drop_nulls().unique()}))
+    require_real_places(table, rows)
+    return rows
+
+
+def require_real_places(table: Table, rows: pl.DataFrame) -> None:
     bounds = {
         "population": (
             ~pl.col("population").is_between(1, EVERYONE),
@@ -85,7 +104,6 @@ def _regions(table: Table, options: ReadOptions) -> pl.DataFrame:
     for column, (faulty, fix) in bounds.items():
         if column in rows.columns:
             table.refuse(rows.select(faulty).to_series(), column, f"{{}} cannot be. Give it {fix}.")
-    return rows
 
 
 def _flows(table: Table, options: ReadOptions) -> pl.DataFrame:
@@ -105,10 +123,25 @@ def _flows(table: Table, options: ReadOptions) -> pl.DataFrame:
     return rows.with_columns(weight).drop_nulls("weight")
 
 
-def _measures(table: Table, besides: Sequence[str]) -> list[str]:
+def _measures(table: Table, options: ReadOptions) -> list[str]:
     """The columns that hold quantities, as against text and codes."""
-    others = [c for c in table.columns if c not in ("system", "region", *besides)]
-    return numeric_columns(table, [column for column in others if not _CODE.fullmatch(column)])
+    parts = region_parts(table.name, options)
+    return numeric_columns(table, [c for c in _described(table) if c not in ("name", *parts)])
+
+
+def _described(table: Table) -> list[str]:
+    others = [column for column in table.columns if column not in ("system", "region", "date")]
+    return [column for column in others if not _CODE.fullmatch(column)]
+
+
+def _texts(table: Table, measures: list[str]) -> list[pl.Series]:
+    """The columns of names, as against remarks."""
+    texts = [table.cells[c].cast(pl.String) for c in _described(table) if c not in measures]
+    return [
+        cells.replace({text: tidy(text) for text in cells.drop_nulls().unique()})
+        for cells in texts
+        if cells.count() and (cells.name == "name" or (cells.str.len_bytes() <= LONGEST_NAME).all())
+    ]
 
 
 def _names(table: Table, columns: list[str]) -> pl.DataFrame:

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from model.core.errors import InvalidInput, suggestion
+from model.core.grid import Step
 from model.core.names import fold, tidy
 from model.ingest import limits
 from model.ingest.note import Note
@@ -30,8 +31,8 @@ _A_ROW: dict[TableName, str] = {
     "regions": "region",
     "flows": "origin and destination",
 }
-_KNOWN = {"system", "date", "name", "population", "lat", "lon", "level", "cases", "deaths"}
-_SYNONYMS = {"latitude": "lat", "longitude": "lon", "lng": "lon", "long": "lon"}
+_KNOWN = {"system", "date", "name", "population", "lat", "lon", "level", "cases", "deaths", "year"}
+_SYNONYMS = {"latitude": "lat", "longitude": "lon", "lng": "lon", "long": "lon", "long_": "lon"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,8 @@ class Table:
     separator: str | None
     """Between the cells of a CSV file."""
     notes: list[Note] = field(default_factory=list)
+    period: Step | None = None
+    """The step that its dates spell out, once they are read."""
 
     @property
     def columns(self) -> list[str]:

@@ -109,7 +109,7 @@ def test_appends_at_the_same_time_lose_no_row(server):
         (FILES, {"name": "../up"}, "A name has"),
         (FILES, {}, "`name` is required"),
         (FILES, {"name": "x", "cumulativ": "cases"}, "Did you mean 'cumulative'"),
-        (FILES, {"name": "x", "columns": "state=region"}, "`columns`"),
+        (FILES, {"name": "x", "columns": "state:region"}, "`columns`"),
         (FILES, {"name": "x", "flows": "flows.csv"}, "Send a file"),
         ([*FILES.items(), ("policies", POLICIES)], {"name": "x"}, "Send it once"),
         ({"policies": POLICIES}, {"name": "x"}, "observations"),

@@ -94,7 +94,7 @@ def test_a_stored_dataset_comes_back_whole(read_alone, add, clean, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "old", "new"),
-    [("flows.parquet", b"PAR1", b"PAR2"), ("dataset.json", b'"format": 1', b'"format": 2')],
+    [("flows.parquet", b"PAR1", b"PAR2"), ("dataset.json", b'"format": 2', b'"format": 3')],
 )
 def test_a_damaged_or_newer_dataset_is_not_loaded(clean, tmp_path, name, old, new):
     store.save(clean, tmp_path)

@@ -33,9 +33,9 @@ def test_a_total_from_before_the_first_day_is_no_days_count(read_alone):
 
 
 @pytest.mark.parametrize("gap", ["", None])
-def test_a_rise_over_a_gap_is_no_days_count(read_alone, gap):
+def test_a_rise_over_a_gap_is_shared_among_its_days(read_alone, gap):
     dataset = read_alone(series([0, 100, gap, 110, 115]), CUMULATIVE)
-    assert first_series(dataset) == [0, 100, None, None, 5]
+    assert first_series(dataset) == [0, 100, 5, 5, 5]
 
 
 def test_a_column_that_looks_cumulative_is_flagged_until_it_is_declared(read_alone):

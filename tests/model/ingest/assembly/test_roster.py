@@ -69,7 +69,7 @@ def test_a_name_written_in_two_ways_never_cuts_a_series_in_two(read_alone, add, 
 
 
 def test_a_policy_written_in_two_ways_is_refused(read):
-    with pytest.raises(InvalidInput, match="'mask-mandate' and 'mask_mandate' look like one"):
+    with pytest.raises(InvalidInput, match=r"row 3.*'mask_mandate' and 'mask-mandate'"):
         read(policies=CLEAN["policies"].replace("mask_", "mask-", 1))
 
 

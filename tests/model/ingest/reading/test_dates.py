@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from model.core.errors import InvalidInput
-from tests.model.ingest.samples import NO_SPANS, rewritten, series, spans
+from tests.model.ingest.samples import NO_SPANS, noted, rewritten, series, spans
 
 DATES = ("date", "start", "end")
 FORMS = [
@@ -48,10 +48,24 @@ def test_what_is_no_date_is_refused_by_row(read_alone, cell):
         read_alone(f"date,region,cases\n2021-01-01,A,1\n{cell},A,2\n")
 
 
-@pytest.mark.parametrize("cell", ["2021-W03", "202103", "2021-03", "KW 3", "Week 3 2021"])
-def test_a_week_number_is_refused_as_one(read_alone, cell):
-    with pytest.raises(InvalidInput, match=r"row 2, column 'date'.*names a week"):
+@pytest.mark.parametrize("cell", ["202113", "2021-13", "2021-W53", "KW 3"])
+def test_a_week_number_that_is_in_doubt_is_refused_with_the_option(read_alone, cell):
+    with pytest.raises(InvalidInput, match=r"row 2, column 'date'.*`week_numbers`"):
         read_alone(f"date,region,cases\n{cell},A,2\n")
+
+
+@pytest.mark.parametrize("dated_by", ["last_day", "first_day"])
+@pytest.mark.parametrize(("numbers", "day"), [("iso", 12), ("mmwr", 11)])
+def test_a_numbered_week_ends_where_its_standard_says(read_alone, numbers, day, dated_by):
+    options = {"week_numbers": numbers, "week_dated_by": dated_by}
+    assert read_alone("date,region,cases\n203102,A,2\n", options).first == date(2031, 1, day)
+
+
+def test_utc_stamps_of_local_midnights_are_read_in_their_zone(read_alone):
+    text = "date,region,cases\n2021-03-27T23:00:00Z,A,1\n2021-03-28T22:00:00.000Z,A,2\n"
+    assert "`time_zone`" in noted(read_alone(text), "time_zone")[0].message
+    dataset = read_alone(text, {"time_zone": "Europe/Berlin"})
+    assert (dataset.first, dataset.last) == (date(2021, 3, 28), date(2021, 3, 29))
 
 
 @pytest.mark.parametrize("end", ["", "NA", "Ongoing", "9999-12-31"])
