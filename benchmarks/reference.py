@@ -16,6 +16,10 @@ def us_panel() -> Panel:
     return read_folder(us_folder()).panel
 
 
+def europe_panel() -> Panel:
+    return read_folder(us_folder().with_name("europe-first-wave")).panel
+
+
 def paper_panel() -> Panel:
     """The paper's sources: JHU daily reports, HHS policy orders and GeoDS flows."""
     names = {
