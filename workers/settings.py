@@ -1,12 +1,14 @@
 """Every setting, each read from an environment variable that starts with `WHATIF_`."""
 
 import os
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+RELEASE = version("whatif")
 MEGABYTE = 2**20
 
 
@@ -26,10 +28,12 @@ class Settings(BaseSettings):
     lease_seconds: float = Field(10, gt=0, description="A worker silent for longer loses its job.")
     sweep_seconds: float = Field(2, gt=0, description="How often lost work is looked for.")
     max_crashes: int = Field(3, ge=1, description="A job fails when it has lost so many workers.")
-    max_queued_jobs: int = Field(1000, ge=1)
-    max_queued_scenarios: int = Field(500_000, ge=1, description="Over all unfinished batches.")
+    max_queued_jobs: int = Field(1000, ge=1, description="Of one key, in each queue.")
+    max_queued_scenarios: int = Field(500_000, ge=1, description="In one key's batches.")
     max_upload_mb: int = Field(1024, ge=1)
-    cache_mb: int = Field(128, ge=1, description="The size of each in-process cache.")
+    cache_mb: int = Field(128, ge=1, description="Of the answers that an API process keeps.")
+    disk_cache_mb: int = Field(512, ge=1, description="Of the numbers behind answers' tables.")
+    require_gpu: bool = Field(False, description="A worker that cannot use one does not start.")
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @field_validator("home")

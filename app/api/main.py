@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
@@ -11,12 +10,23 @@ from fastapi_offline import FastAPIOffline
 from app.api.exchange.openapi import DESCRIPTION, complete_openapi
 from app.api.middleware.access import Access
 from app.api.middleware.limits import BodyLimit
+from app.api.middleware.shares import Shares
 from app.api.middleware.telemetry import Telemetry
 from app.api.problems import handle_problems
-from app.api.routes import batches, briefs, datasets, decisions, jobs, models, scenarios, status
+from app.api.routes import (
+    batches,
+    briefs,
+    datasets,
+    decisions,
+    jobs,
+    models,
+    scenarios,
+    status,
+    upkeep,
+)
 from app.api.service import running_service
 from app.dashboard.mount import mount_dashboard
-from workers.settings import Settings
+from workers.settings import RELEASE, Settings
 
 EXPOSED_HEADERS = (
     "Content-Disposition",
@@ -42,14 +52,14 @@ def create_app(settings: Settings, *, local: bool = False) -> FastAPI:
 
     app = FastAPIOffline(
         title="whatif",
-        version=version("whatif"),
+        version=RELEASE,
         description=DESCRIPTION,
         redoc_url=None,
         lifespan=lifespan,
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None},
     )
-    for routes in scenarios, briefs, status, jobs, batches, decisions, models, datasets:
+    for routes in scenarios, briefs, status, jobs, batches, decisions, models, datasets, upkeep:
         app.include_router(routes.router)
     if not local:
         mount_dashboard(app)
@@ -58,6 +68,7 @@ def create_app(settings: Settings, *, local: bool = False) -> FastAPI:
 
     # The last one added sees a request first.
     app.add_middleware(BodyLimit, upload_mb=settings.max_upload_mb)
+    app.add_middleware(Shares)
     app.add_middleware(Access)
     if settings.cors_origins:
         app.add_middleware(

@@ -70,7 +70,14 @@ def handle_problems(app: FastAPI) -> None:
     async def handle(_: Request, error: Exception) -> Response:
         return problem_response(error)
 
-    for kind in WhatifError, HTTPException, RequestValidationError, OSError, *CATALOG_ERRORS:
+    for kind in (
+        WhatifError,
+        HTTPException,
+        RequestValidationError,
+        ClientDisconnect,
+        OSError,
+        *CATALOG_ERRORS,
+    ):
         app.add_exception_handler(kind, handle)
 
 

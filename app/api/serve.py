@@ -2,6 +2,7 @@
 
 import gc
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from types import FrameType
@@ -14,11 +15,13 @@ from app.api.middleware.access import is_loopback
 from model.core.errors import WhatifError
 from workers.logs import configure_logs, log
 from workers.settings import Settings
-from workers.store.home import Home
+from workers.store.home import CATALOG_PATIENCE, Home
 from workers.store.keys import read_keyring
 
-DATABASE_PATIENCE = 120
 GRACE_SECONDS = 15
+"""For requests in hand at shutdown: half of what the compose file allows a container."""
+SWITCH_SECONDS = 0.001
+"""A short request waits this long for the interpreter at each step. Python's own is 5 ms."""
 
 
 def serve(
@@ -30,7 +33,7 @@ def serve(
     """Serve until SIGTERM or Ctrl-C. `on_ready` is given the server's address."""
     settings = settings or Settings()
     configure_logs(settings.log_level)
-    with closing(Home(settings, patience=DATABASE_PATIENCE)) as home:
+    with closing(Home(settings, patience=CATALOG_PATIENCE)) as home:
         if not (is_loopback(host) or read_keyring(home).active):
             raise WhatifError(
                 f"Refusing to serve on {host} without an API key. Make one with "
@@ -42,6 +45,7 @@ def serve(
     except (OSError, OverflowError) as error:
         raise WhatifError(f"Cannot listen there: {error}. Choose another --port.") from error
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    sys.setswitchinterval(SWITCH_SECONDS)
     _Server(create_app(settings), address, on_ready).run([listener])
 
 

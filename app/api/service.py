@@ -15,13 +15,23 @@ from workers.background import repeat
 from workers.brokers.embedded import EmbeddedBroker
 from workers.catalog.revision import RevisionReader
 from workers.jobs.broker import Broker
-from workers.jobs.sweeper import sweep
+from workers.jobs.presence import live_workers
+from workers.jobs.records import unfinished_among
+from workers.jobs.sweeper import Sweeper
 from workers.requests.pins import pin_versions
 from workers.requests.warming import PAUSE_SECONDS, Warmer
 from workers.settings import MEGABYTE, Settings
+from workers.store.datasets import forget_datasets
 from workers.store.home import Home
 from workers.store.keys import read_keyring
+from workers.store.room import keep_reserve
 from workers.store.trajectories import TrajectoryStore
+from workers.upkeep.deletion import after_each_deletion, erase_deleted
+
+POLL_SECONDS = 0.25
+"""A wake-up that was lost delays its caller by no more than this."""
+ERASING_SECONDS = 60
+"""How often a deletion that another process left half done is looked for."""
 
 Reply = tuple[bytes, bytes]
 """A request's body, and the answer to it."""
@@ -49,6 +59,8 @@ class Service:
         self.local = local
         self.draining = False
         """Set on shutdown, so that callers who wait for a job get their 202 at once."""
+        self.unmanned = False
+        """Whether no rollout worker was alive when somebody last waited."""
         self.trajectories = TrajectoryStore(home)
         self.revisions = RevisionReader(home.catalog)
         self._loop = asyncio.get_running_loop()
@@ -79,6 +91,13 @@ class Service:
             if not watchers:
                 del self._watchers[job_id]
 
+    def look_for_ended(self) -> None:
+        """Make up for lost wake-ups, with one query however many callers wait."""
+        if watched := list(self._watchers):
+            for job_id in set(watched) - unfinished_among(self.home, watched):
+                self._wake(job_id)
+            self.unmanned = not live_workers(self.home, "rollout")
+
     def _open_broker(self, settings: Settings) -> Broker:
         if not settings.redis_url:
             return EmbeddedBroker(settings, self._wake, serving=not self.local)
@@ -96,9 +115,17 @@ class Service:
 async def running_service(settings: Settings, local: bool) -> AsyncIterator[Service]:
     home = Home(settings)
     service, stop = Service(home, local), threading.Event()
-    chores = [repeat("sweep", lambda: sweep(home, service.broker), settings.sweep_seconds, stop)]
+    keep_reserve(settings.home)
+    chores = [
+        repeat("sweep", Sweeper(home, service.broker).sweep, settings.sweep_seconds, stop),
+        repeat("polling", service.look_for_ended, POLL_SECONDS, stop),
+    ]
     if not local:
-        chores.append(repeat("warming", Warmer(home).catch_up, PAUSE_SECONDS, stop))
+        chores += [
+            repeat("warming", Warmer(home).catch_up, PAUSE_SECONDS, stop),
+            repeat("erasing", partial(erase_deleted, home), ERASING_SECONDS, stop),
+            repeat("forgetting", after_each_deletion(home, forget_datasets), PAUSE_SECONDS, stop),
+        ]
     try:
         yield service
     finally:

@@ -1,7 +1,8 @@
 """The local home, as the environment describes it."""
 
 import os
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
@@ -27,13 +28,25 @@ def settings(*, quiet: bool = False) -> Settings:
     return found
 
 
-def open_home() -> "closing[Home]":
+@contextmanager
+def open_home(*, to_free_room: bool = False) -> "Iterator[Home]":
     """For what the API does not offer, and so only the server's own machines can do."""
+    from workers.errors import CATALOG_ERRORS, Failure
+    from workers.store.audit import Actor, actor
     from workers.store.home import Home
+    from workers.store.room import using_reserve
 
     if os.environ.get("WHATIF_URL"):
         raise WhatifError(
             "This command works on the local home, not on WHATIF_URL. Run it on the server, with "
             "WHATIF_URL unset."
         )
-    return closing(Home(settings()))
+    found = settings()
+    with ExitStack() as stack:
+        stack.callback(actor.reset, actor.set(Actor.local()))
+        if to_free_room:
+            stack.enter_context(using_reserve(found.home))
+        try:
+            yield stack.enter_context(closing(Home(found)))
+        except CATALOG_ERRORS as error:
+            raise WhatifError(Failure.of(error).detail) from error

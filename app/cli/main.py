@@ -18,8 +18,10 @@ COMMANDS = {
     "simulate": "Write a dataset whose true effects are known.",
     "serve": "Serve the API and the dashboard.",
     "worker": "Run a Celery worker.",
+    "workers": "List the workers and their devices.",
     "jobs": "List, follow and cancel jobs.",
     "keys": "Create and revoke API keys.",
+    "audit": "Show who changed what.",
     "prune": "Remove old results and versions.",
 }
 

@@ -15,7 +15,7 @@ from tests.processes import until
 from tests.servers import Deployment, lift_masks, ok
 from workers.brokers.redis import RedisOutbox
 from workers.catalog.tables import jobs
-from workers.jobs.heartbeat import runs_here
+from workers.jobs.presence import runs_here
 from workers.settings import Settings
 from workers.store.archive import export_model, import_model
 from workers.store.home import Home
@@ -139,7 +139,7 @@ def test_flushing_redis_loses_no_job(cluster, redis_server):
     for worker in cluster.workers:
         worker.send(signal.SIGSTOP)
     batch, redis = cluster.submit("/v1/batches", sweep(3)), redis_server.client()
-    lost = redis.pipeline().llen("batch").flushall().execute()[0]
+    lost = redis.pipeline().llen("whatif:rollout").flushall().execute()[0]
     for worker in cluster.workers:
         worker.send(signal.SIGCONT)
     assert lost > 0
@@ -242,5 +242,5 @@ def test_without_workers_callers_get_a_202_and_the_queue_does_not_grow(cluster, 
     job = ok(cluster.client.post("/v1/scenarios", json=fresh(), timeout=8), 202)
     time.sleep(1)
     assert job["status"] == "queued"
-    assert redis_server.client().llen("rollout") == 1
+    assert redis_server.client().llen("whatif:rollout") == 1
     assert not runs_here(cluster.home, "rollout")

@@ -9,10 +9,11 @@ from model.core.errors import InvalidInput
 from model.core.options import Progress
 from workers.catalog.tables import jobs, keys
 from workers.errors import QueueFull
-from workers.jobs.lease import Lease, LeaseLost
+from workers.jobs.lease import LeaseLost
 from workers.jobs.records import cancel_job, get_job
 from workers.jobs.submit import Order, Replay, submit
-from workers.jobs.sweeper import sweep
+from workers.jobs.sweeper import Sweeper
+from workers.jobs.turns import Turns
 from workers.store.keys import create_key, list_keys
 
 ORDER = Order("training", "demo", {}, [])
@@ -21,18 +22,25 @@ ORDER = Order("training", "demo", {}, [])
 class Messages(list):
     """A queue that nobody takes from."""
 
-    def publish(self, job_id, queue):
+    def publish(self, job_id, pool):
         self.append(job_id)
 
     def depths(self):
         return {"train": len(self)}
 
-    def abandon(self, job_id):
+    def abandon(self, worker):
+        pass
+
+    def keep_spare(self):
         pass
 
 
-def accept(home, order=ORDER, replay=None):
-    return submit(home, Messages(), order, None, replay)
+def accept(home, order=ORDER, replay=None, key=None):
+    return submit(home, Messages(), order, key, replay)
+
+
+def claim(home, worker, pool="train"):
+    return Turns(home, worker, pool).claim()
 
 
 def let_time_pass(home):
@@ -46,8 +54,8 @@ def at_once(action):
 
 
 def test_only_one_worker_can_claim_a_job(home):
-    job = accept(home)
-    assert sum(map(bool, at_once(lambda: Lease.claim(home, job, "worker")))) == 1
+    accept(home)
+    assert sum(map(bool, at_once(lambda: claim(home, "worker")))) == 1
 
 
 def test_identical_orders_share_a_job_only_while_it_is_unfinished(home):
@@ -75,10 +83,10 @@ def test_a_full_queue_refuses_more_but_leaves_other_queues_open(home):
 
 def test_a_worker_that_lost_its_lease_can_commit_nothing(home):
     job = accept(home)
-    first = Lease.claim(home, job, "first")
+    first = claim(home, "first")
     let_time_pass(home)
-    sweep(home, Messages())
-    second = Lease.claim(home, job, "second")
+    Sweeper(home, Messages()).sweep()
+    second = claim(home, "second")
     create_key(home, "stands for any other row", "analyst")
     with pytest.raises(LeaseLost), home.catalog.write() as db:
         db.execute(keys.delete())
@@ -91,18 +99,18 @@ def test_a_worker_that_lost_its_lease_can_commit_nothing(home):
 
 def test_a_renewal_stores_progress_and_keeps_the_sweeper_away(home):
     job = accept(home)
-    lease = Lease.claim(home, job, "worker")
+    lease = claim(home, "worker")
     lease.report(Progress(0.25, "fit", 1.5, 2.5))
     let_time_pass(home)
     lease.renew()
-    sweep(home, Messages())
+    Sweeper(home, Messages()).sweep()
     seen = get_job(home, job)
     assert (seen.status, seen.progress, seen.losses[0].loss) == ("running", 0.25, 1.5)
 
 
 def test_a_loss_that_is_not_finite_leaves_the_job_readable(home):
     job = accept(home)
-    lease = Lease.claim(home, job, "worker")
+    lease = claim(home, "worker")
     lease.report(Progress(0.5, "fit", float("nan"), float("inf")))
     lease.renew()
     assert get_job(home, job).losses == []
@@ -110,7 +118,7 @@ def test_a_loss_that_is_not_finite_leaves_the_job_readable(home):
 
 def test_a_cancelled_job_stops_at_its_next_step(home):
     job = accept(home)
-    lease = Lease.claim(home, job, "worker")
+    lease = claim(home, "worker")
     cancel_job(home, job)
     lease.renew()
     with pytest.raises(LeaseLost):
@@ -121,5 +129,5 @@ def test_the_sweeper_sends_only_the_messages_that_are_missing(home):
     accepted, messages = [accept(home) for _ in range(3)], Messages()
     let_time_pass(home)
     for _ in range(3):
-        sweep(home, messages)
+        Sweeper(home, messages).sweep()
     assert sorted(messages) == sorted(accepted)

@@ -1,3 +1,4 @@
+import json
 import os
 from dataclasses import replace
 from datetime import timedelta
@@ -13,6 +14,7 @@ from workers.catalog import tables
 from workers.jobs.records import cancel_job, get_job
 from workers.requests.answers import Inquiry, insert_answer, stored_answer
 from workers.requests.batches.orders import BatchRequest, order_batch
+from workers.requests.batches.reading import read_batch
 from workers.requests.pins import pin_versions
 from workers.settings import Settings
 from workers.store.archive import export_model, import_model
@@ -61,7 +63,8 @@ def test_pruning_keeps_champions_the_newest_and_all_that_is_in_use(full):
 
 def test_results_go_with_their_files_and_versions_only_when_asked(full):
     answer = store_answer(full, "demo@1")
-    cancel_job(full, accept(full, order_batch(full, BatchRequest(scenarios=[lift_masks()]))))
+    batch = BatchRequest(**read_batch(json.dumps({"scenarios": [lift_masks()]}).encode()))
+    cancel_job(full, accept(full, order_batch(full, batch, None)))
     foreseen = prune(full, EVERYTHING, dry_run=True)
     assert stored_answer(full, answer)
     assert prune(full, EVERYTHING) == foreseen == Pruned(1, 1, [], [])

@@ -27,7 +27,7 @@ from model.core.errors import WhatifError
 from workers.catalog.tables import revision
 from workers.settings import Settings
 
-FORMAT = "1"
+FORMAT = "2"
 """The newest migration."""
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -77,17 +77,23 @@ class Catalog:
     def upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table) if self.is_local else postgresql.insert(table)
 
-    def migrate(self) -> None:
-        """Bring the tables up to date. Any number of processes may do so at once."""
+    def migrate(self) -> bool:
+        """Bring the tables up to date, and say whether they were not.
+
+        Any number of processes may do so at once.
+        """
         with FileLock(self._home / "catalog.lock"), self.write() as db:
-            if self.is_local:
-                db.exec_driver_sql("PRAGMA journal_mode=WAL")
             if _format_of(db) == FORMAT:
-                return
+                return False
+            if self.is_local:
+                # It lets the file shrink in steps. A file that has tables needs a VACUUM first.
+                db.exec_driver_sql("PRAGMA auto_vacuum=INCREMENTAL")
+                db.exec_driver_sql("PRAGMA journal_mode=WAL")
             # SQLite's driver opens no transaction of its own for changes to tables.
             lock = f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
             db.exec_driver_sql("BEGIN IMMEDIATE" if self.is_local else lock)
             _upgrade(db)
+        return True
 
 
 def _format_of(db: Connection) -> str | None:
@@ -128,7 +134,9 @@ def _sqlite(path: Path, durable: bool) -> Engine:
     engine = _engine(url, connect_args={"timeout": 10}, max_overflow=-1)
 
     @event.listens_for(engine, "connect")
-    def set_durability(connection: Any, _: Any) -> None:
+    def configure(connection: Any, _: Any) -> None:
+        # Deleted rows are zeroed within their page. Whole free pages go when the file shrinks.
+        connection.execute("PRAGMA secure_delete=FAST")
         connection.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
 
     return engine
@@ -144,13 +152,21 @@ def _postgresql(address: str, durable: bool) -> Engine:
             "WHATIF_DATABASE_URL must look like postgresql://user:password@host/database. "
             "Leave it unset to use SQLite."
         )
+    # Behind PgBouncer each transaction may get another session, so nothing is kept in one: no
+    # prepared statement, and no setting beyond the transaction's end.
+    connect_args = {"connect_timeout": 2, "tcp_user_timeout": 5000, "prepare_threshold": None}
+    engine = _engine(
+        url.set(drivername="postgresql+psycopg"), connect_args=connect_args, pool_pre_ping=True
+    )
     # A process that is paused inside a transaction must not keep its row locks for ever. Workers
     # get less time, since their transactions are short and other workers wait on them.
-    options = f"-c idle_in_transaction_session_timeout={60 if durable else 5}s"
+    setup = f"SET LOCAL idle_in_transaction_session_timeout = '{60 if durable else 5}s'"
     if not durable:
-        options += " -c synchronous_commit=off"
-    return _engine(
-        url.set(drivername="postgresql+psycopg"),
-        connect_args={"connect_timeout": 2, "tcp_user_timeout": 5000, "options": options},
-        pool_pre_ping=True,
-    )
+        setup += "; SET LOCAL synchronous_commit = off"
+
+    @event.listens_for(engine, "begin")
+    def configure(db: Connection) -> None:
+        if db.get_execution_options().get("isolation_level") != "AUTOCOMMIT":
+            db.exec_driver_sql(setup)
+
+    return engine

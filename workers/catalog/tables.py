@@ -1,10 +1,12 @@
 """The catalog's tables. Times are seconds since 1970 on the database's clock."""
 
+import zlib
 from typing import Any
 
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     Double,
     Index,
@@ -13,6 +15,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    TypeDecorator,
 )
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
@@ -33,6 +36,20 @@ def _sqlite_now(*_: Any, **__: Any) -> str:
 @compiles(Now, "postgresql")
 def _postgresql_now(*_: Any, **__: Any) -> str:
     return "date_part('epoch', statement_timestamp())"
+
+
+class Packed(TypeDecorator[bytes]):
+    """Bytes that are stored compressed."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Any) -> bytes:
+        # The fastest level, since a caller waits for it and higher ones gain little on digits.
+        return zlib.compress(value, 1)
+
+    def process_result_value(self, value: Any, dialect: Any) -> bytes:
+        return zlib.decompress(value)
 
 
 NOW = Now()
@@ -72,6 +89,8 @@ models = Table(
     Column("dataset", Text, nullable=False),
     Column("card", Text, nullable=False),
     Column("created", Double, nullable=False, default=NOW),
+    # When it last became the champion.
+    Column("promoted", Double),
 )
 
 champions = Table(
@@ -90,7 +109,7 @@ answers = Table(
     Column("trajectories", Text, nullable=False),
     Column("created", Double, nullable=False, default=NOW),
     Column("request", JSON, nullable=False),
-    Column("body", LargeBinary, nullable=False),
+    Column("body", Packed, nullable=False),
 )
 
 jobs = Table(
@@ -121,6 +140,9 @@ jobs = Table(
     Column("losses", JSON, nullable=False, default=[]),
     Column("result", JSON(none_as_null=True)),
     Column("error", JSON(none_as_null=True)),
+    # Once the job has succeeded, its result answers every request with this value.
+    Column("cached_as", Text),
+    Index("jobs_by_result", "cached_as"),
     Index("jobs_by_status", "status", "queue", "queued"),
     Index("jobs_by_kind", "kind", "created"),
     Index("jobs_by_parent", "parent"),
@@ -150,7 +172,7 @@ batch_items = Table(
     metadata,
     Column("batch", Text, primary_key=True),
     Column("block", Integer, primary_key=True),
-    Column("content", Text, nullable=False),
+    Column("content", Packed, nullable=False),
 )
 
 batch_results = Table(
@@ -167,4 +189,40 @@ heartbeats = Table(
     Column("worker", Text, primary_key=True),
     Column("queue", Text, nullable=False),
     Column("seen", Double, nullable=False, default=NOW),
+    Column("release", Text),
+    Column("device", Text),
+    Column("warning", Text),
+)
+
+# When a worker last turned to each key's jobs. Jobs without a key count as those of the key "".
+turns = Table(
+    "turns",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("served", Double, nullable=False, default=NOW),
+)
+
+# Deleted versions, whose numbers stay taken. `kind` is the name of the table that held one.
+deletions = Table(
+    "deletions",
+    metadata,
+    Column("folder", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("version", Integer, nullable=False),
+    # Whether its files, answers and jobs have gone too.
+    Column("erased", Boolean, nullable=False, default=False),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("time", Double, nullable=False, default=NOW),
+    Column("action", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("detail", Text),
+    Column("key", Text),
+    # Of the operating system, where a command worked on the home itself.
+    Column("account", Text),
 )

@@ -4,11 +4,11 @@ import re
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Table, func, or_, select
 
 from model.core.errors import suggestion
 from workers.catalog.database import AnyRow, Catalog
-from workers.catalog.tables import champions, models
+from workers.catalog.tables import champions, deletions, models
 from workers.errors import NotFound
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
@@ -29,6 +29,9 @@ Name = Annotated[
 ]
 
 
+NameOrVersion = Annotated[str, Field(pattern=f"^{_NAME}(@[0-9]{{1,9}})?$")]
+
+
 def ref_of(row: AnyRow) -> str:
     return f"{row.name}@{row.version}"
 
@@ -41,8 +44,23 @@ def stored_name(db: Connection, table: Table, typed: str) -> str:
 
 
 def newest_version(db: Connection, table: Table, name: str) -> int:
-    """Zero when there is none. Pruning spares the newest, so no number is used twice."""
+    """Zero when there is none."""
     return db.execute(select(func.max(table.c.version)).where(table.c.name == name)).scalar() or 0
+
+
+def next_version(db: Connection, table: Table, name: str) -> int:
+    """No number is used twice: pruning spares the newest version, and deletions are remembered."""
+    deleted = select(func.max(deletions.c.version)).where(
+        deletions.c.kind == table.name, func.lower(deletions.c.name) == name.lower()
+    )
+    return max(newest_version(db, table, name), db.scalar(deleted) or 0) + 1
+
+
+def mentions(column: ColumnElement[str], typed: str) -> ColumnElement[bool]:
+    """Whether text such as "a@1" or "a@1, b@2" holds that version, or any version of that name."""
+    listed = func.lower(" " + column + ",")
+    either = (listed.contains(f" {typed.lower()}{end}", autoescape=True) for end in ",@")
+    return or_(*either)
 
 
 def find_version(catalog: Catalog, table: Table, ref: str) -> AnyRow:

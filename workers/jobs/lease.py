@@ -4,34 +4,23 @@ import math
 import time
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func
+from sqlalchemy import Connection, bindparam
 
 from model.core.options import Progress
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import NOW, jobs
 from workers.errors import Failure
-from workers.jobs.records import RUNNABLE, Kind, Queue, end_job, ending
+from workers.jobs.records import Kind, Queue, end_jobs, ending
 from workers.store.home import Home
 
 MAX_LOSSES = 2000
+"""More points than a chart of them has pixels."""
 
-_CLAIM = (
-    jobs.update()
-    .where(jobs.c.id == bindparam("job"), jobs.c.status == "queued", RUNNABLE)
-    .values(
-        status="running",
-        attempt=jobs.c.attempt + 1,
-        worker=bindparam("by"),
-        lease_until=NOW + bindparam("seconds"),
-        started=func.coalesce(jobs.c.started, NOW),
-    )
-    .returning(jobs)
-)
 _OWN = jobs.update().where(
     jobs.c.id == bindparam("job"), jobs.c.attempt == bindparam("own"), jobs.c.status == "running"
 )
 _RENEW = _OWN.values(lease_until=NOW + bindparam("seconds"))
-_REQUEUE = _OWN.values(status="queued", queued=NOW)
+_REQUEUE = _OWN.values(status="queued", queued=NOW + bindparam("pause"))
 _SUCCEED = _OWN.values(ending("succeeded"))
 _FAIL = _OWN.values(ending("failed"))
 
@@ -49,20 +38,14 @@ class Lease:
         self.request: dict[str, Any] = row.request
         self.attempt: int = row.attempt
         self.crashes: int = row.crashes
+        self.owner: str | None = row.owner
         self.requeued = False
+        self.lost: float | None = None
+        """When it was found to be no longer ours, on the monotonic clock."""
         self._home = home
         self._renewed = time.monotonic()
-        self._lost = False
         self._losses: list[dict[str, Any]] = row.losses
         self._news: dict[str, Any] = {"progress": row.progress}
-
-    @classmethod
-    def claim(cls, home: Home, job_id: str, worker: str) -> "Lease | None":
-        """None if the job is not waiting, as when its message came twice."""
-        values = {"job": job_id, "by": worker, "seconds": home.settings.lease_seconds}
-        with home.catalog.write() as db:
-            row = db.execute(_CLAIM, values).first()
-        return cls(home, row) if row else None
 
     @property
     def age(self) -> float:
@@ -71,7 +54,7 @@ class Lease:
 
     def report(self, progress: Progress) -> None:
         """Note progress for the next renewal to store, or stop the work by raising."""
-        if self._lost:
+        if self.lost:
             raise LeaseLost
         if progress.loss is not None and math.isfinite(progress.loss):
             loss = {"loss": progress.loss, "validation_loss": progress.validation_loss}
@@ -85,23 +68,21 @@ class Lease:
                 self._update(db, _RENEW, seconds=self._home.settings.lease_seconds, **self._news)
             self._renewed = time.monotonic()
         except LeaseLost:
-            self._lost = True
-        finally:
-            self._lost |= self.age > self._home.settings.lease_seconds
+            self.lost = self.lost or time.monotonic()
 
     def succeed(self, db: Connection, result: dict[str, Any]) -> None:
         """Raises `LeaseLost`, and so undoes the whole transaction, if the job is not ours."""
         self._update(db, _SUCCEED, result=result, losses=self._losses)
 
-    def requeue(self, db: Connection, **columns: Any) -> None:
-        """Put the job back at the end of its queue."""
-        self._update(db, _REQUEUE, **columns)
+    def requeue(self, db: Connection, pause: float = 0, **columns: Any) -> None:
+        """Put the job back at the end of its queue, to be taken after `pause` seconds."""
+        self._update(db, _REQUEUE, pause=pause, **columns)
         self.requeued = True
 
     def fail(self, db: Connection, failure: Failure) -> None:
         self._update(db, _FAIL, error=failure.model_dump())
         if self.parent:
-            end_job(db, self.parent, "failed", failure)
+            end_jobs(db, [self.parent], "failed", failure)
 
     def _update(self, db: Connection, update: Any, **values: Any) -> None:
         if not db.execute(update, {"job": self.id, "own": self.attempt, **values}).rowcount:

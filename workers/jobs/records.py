@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from model.core.card import Loss
 from workers.catalog.database import AnyRow
-from workers.catalog.tables import NOW, jobs
+from workers.catalog.tables import NOW, jobs, keys
 from workers.errors import Conflict, Failure, NotFound
 from workers.store.home import Home
 
@@ -23,6 +23,8 @@ Pool = Literal["rollout", "train"]
 
 QUEUES_OF: dict[Pool, tuple[Queue, ...]] = {"rollout": ("rollout", "batch"), "train": ("train",)}
 """The queues that each kind of worker takes from, the most urgent first."""
+
+POOL_OF: dict[Queue, Pool] = {queue: pool for pool in QUEUES_OF for queue in QUEUES_OF[pool]}
 
 QUEUE_OF: dict[Kind, Queue] = {
     "scenario": "rollout",
@@ -45,6 +47,7 @@ class Job(BaseModel):
     kind: Kind
     subject: str = Field(description="The model or dataset that it works on.")
     owner: str | None = Field(description="The id of the key that submitted it.")
+    owner_name: str | None = Field(description="That key's name.")
     status: Status
     progress: float = Field(ge=0, le=1)
     stage: str | None
@@ -54,7 +57,7 @@ class Job(BaseModel):
     started: datetime | None
     finished: datetime | None
     losses: list[Loss] = Field([], description="Of a training, as they arrive. Not in lists.")
-    result: dict[str, Any] | None = Field(None, description="Not in lists.")
+    result: dict[str, Any] | None = Field(None, description="Not in lists, nor once it is pruned.")
     error: Failure | None
 
     @property
@@ -63,10 +66,13 @@ class Job(BaseModel):
 
 
 _LARGE = ("request", "uses", "losses", "result")
-_BRIEF = select(*(c for c in jobs.c if c.name not in _LARGE), NOW.label("now")).where(
-    jobs.c.parent.is_(None)
+BRIEF = (
+    select(*(c for c in jobs.c if c.name not in _LARGE), NOW.label("now"))
+    .add_columns(keys.c.name.label("owner_name"))
+    .outerjoin(keys, keys.c.id == jobs.c.owner)
+    .where(jobs.c.parent.is_(None))
 )
-_ONE = _BRIEF.add_columns(jobs.c.losses, jobs.c.result).where(jobs.c.id == bindparam("id"))
+_ONE = BRIEF.add_columns(jobs.c.losses, jobs.c.result).where(jobs.c.id == bindparam("id"))
 
 
 def is_id(text: str) -> bool:
@@ -75,39 +81,32 @@ def is_id(text: str) -> bool:
 
 def get_job(home: Home, job_id: str) -> Job:
     if is_id(job_id) and (row := home.catalog.row(_ONE, id=job_id)):
-        return _job(row)
+        return describe_job(row)
     raise NotFound(f"No job {job_id!r}. It may have been pruned.", "id", job_id)
-
-
-def list_jobs(
-    home: Home, kinds: Sequence[Kind], statuses: Sequence[Status], offset: int, limit: int
-) -> list[Job]:
-    query = _BRIEF.order_by(jobs.c.created.desc(), jobs.c.id).offset(offset).limit(limit)
-    if kinds:
-        query = query.where(jobs.c.kind.in_(kinds))
-    if statuses:
-        query = query.where(jobs.c.status.in_(statuses))
-    return [_job(row) for row in home.catalog.rows(query)]
 
 
 def count_unfinished(home: Home) -> dict[tuple[str, str], int]:
     """By queue and status."""
-    keys = jobs.c.queue, jobs.c.status
-    query = select(*keys, func.count()).where(UNFINISHED, RUNNABLE).group_by(*keys)
+    groups = jobs.c.queue, jobs.c.status
+    query = select(*groups, func.count()).where(UNFINISHED, RUNNABLE).group_by(*groups)
     return {(queue, status): count for queue, status, count in home.catalog.rows(query)}
 
 
-def waiting_questions(home: Home) -> list[str]:
-    """The ids of the first few jobs in the most urgent queue."""
+def unfinished_among(home: Home, job_ids: Sequence[str]) -> set[str]:
+    query = select(jobs.c.id).where(UNFINISHED, jobs.c.id.in_(job_ids))
+    return {row.id for row in home.catalog.rows(query)}
+
+
+def a_question_waits(home: Home) -> bool:
     waiting = select(jobs.c.id).where(jobs.c.status == "queued", jobs.c.queue == "rollout")
-    return [row.id for row in home.catalog.rows(waiting.order_by(jobs.c.queued).limit(16))]
+    return home.catalog.row(waiting.limit(1)) is not None
 
 
 def cancel_job(home: Home, job_id: str) -> Job:
-    """A worker that holds the job stops at its next step, and can commit nothing more."""
+    """A worker that holds the job stops within a second or so, and can commit nothing more."""
     get_job(home, job_id)
     with home.catalog.write() as db:
-        end_job(db, job_id, "cancelled")
+        end_jobs(db, [job_id], "cancelled")
     job = get_job(home, job_id)
     if job.status != "cancelled":
         raise Conflict(f"Job {job_id} has already {job.status}, so it cannot be cancelled.")
@@ -120,16 +119,18 @@ def ending(status: Status) -> dict[str, Any]:
     return values | ({"progress": 1, "stage": None} if status == "succeeded" else {})
 
 
-def end_job(db: Connection, job_id: str, status: Status, error: Failure | None = None) -> None:
-    """End a job and its chunks, unless it has ended."""
+def end_jobs(
+    db: Connection, job_ids: Sequence[str], status: Status, error: Failure | None = None
+) -> int:
+    """End those that have not ended, with their chunks, and return how many they were."""
     update = jobs.update().where(UNFINISHED)
     # Chunks before their batch, the order in which workers lock them.
-    db.execute(update.where(jobs.c.parent == job_id).values(ending("cancelled")))
+    db.execute(update.where(jobs.c.parent.in_(job_ids)).values(ending("cancelled")))
     values = ending(status) | {"error": error and error.model_dump()}
-    db.execute(update.where(jobs.c.id == job_id).values(values))
+    return db.execute(update.where(jobs.c.id.in_(job_ids)).values(values)).rowcount
 
 
-def _job(row: AnyRow) -> Job:
+def describe_job(row: AnyRow) -> Job:
     left = None
     if row.status == "running" and row.progress > 0:
         left = round((row.now - row.started) * (1 - row.progress) / row.progress, 1)

@@ -1,17 +1,19 @@
 """Accepting work. A job's row is committed before anyone is told of it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
 from sqlalchemy.exc import IntegrityError
 
 from model.core.errors import InvalidInput
-from workers.catalog.tables import NOW, jobs, replays
-from workers.errors import QueueFull
+from workers.catalog.tables import NOW, deletions, jobs, replays, revision
+from workers.catalog.versions import ref_of
+from workers.errors import NotFound, QueueFull
 from workers.jobs.broker import Broker
-from workers.jobs.records import QUEUE_OF, UNFINISHED, Kind
+from workers.jobs.records import POOL_OF, QUEUE_OF, UNFINISHED, Kind
+from workers.jobs.selection import OWNER
 from workers.store.files import new_id
 from workers.store.home import Home
 
@@ -26,7 +28,9 @@ class Order:
     uses: Sequence[str]
     """The folders of those versions."""
     shared_as: str | None = None
-    """Unfinished orders with the same value are one job."""
+    """A key's unfinished orders with the same value are one job."""
+    cached_as: str | None = None
+    """A job that has succeeded answers every later order with the same value."""
     chunks: Callable[[Connection, str], list[dict[str, Any]]] | None = None
     """Stores a batch under the job's id, and returns the request of each chunk."""
 
@@ -44,8 +48,14 @@ _SHARED = select(jobs.c.id, (NOW - jobs.c.queued).label("age")).where(
 )
 # `coalesce` keeps SQLite on the index of statuses, and off that of parents.
 _WAITING = select(func.count()).where(
-    UNFINISHED, jobs.c.queue == bindparam("queue"), func.coalesce(jobs.c.parent, "") == ""
+    UNFINISHED,
+    jobs.c.queue == bindparam("queue"),
+    bindparam("key") == OWNER,
+    func.coalesce(jobs.c.parent, "") == "",
 )
+_CACHED = select(jobs.c.id, jobs.c.status).where(jobs.c.cached_as == bindparam("cached_as"))
+_DELETED = select(deletions).where(deletions.c.folder.in_(bindparam("folders", expanding=True)))
+_HOLD_CHANGES = revision.select().with_for_update(read=True)
 _INSERT = jobs.insert()
 
 
@@ -63,6 +73,9 @@ def submit(
     home: Home, broker: Broker, order: Order, owner: str | None, replay: Replay | None
 ) -> str:
     """Return the job's id. If the broker is away, the sweeper announces the job later."""
+    if order.shared_as:
+        # Another key's job waits for that key's turn, and is that key's to cancel.
+        order = replace(order, shared_as=f"{owner or ''}:{order.shared_as}")
     while True:
         try:
             with home.catalog.write() as db:
@@ -77,11 +90,15 @@ def submit(
             if not order.shared_as:
                 raise
     for each in announced:
-        broker.publish(each, QUEUE_OF[order.kind])
+        broker.publish(each, POOL_OF[QUEUE_OF[order.kind]])
     return job_id
 
 
 def _join(db: Connection, home: Home, order: Order) -> tuple[str, list[str]] | None:
+    if order.cached_as:
+        for earlier in db.execute(_CACHED, {"cached_as": order.cached_as}).all():
+            if earlier.status == "succeeded":
+                return earlier.id, []
     if order.shared_as and (job := db.execute(_SHARED, {"shared_as": order.shared_as}).first()):
         # A job that has waited long may have lost its message with the process that sent it.
         return job.id, [job.id] if job.age > home.settings.sweep_seconds else []
@@ -90,15 +107,21 @@ def _join(db: Connection, home: Home, order: Order) -> tuple[str, list[str]] | N
 
 def _insert(db: Connection, home: Home, order: Order, owner: str | None) -> tuple[str, list[str]]:
     queue, limit = QUEUE_OF[order.kind], home.settings.max_queued_jobs
-    if db.execute(_WAITING, {"queue": queue}).scalar_one() >= limit:
-        raise QueueFull(f"The limit of {limit:,} unfinished jobs is reached. Retry when some end.")
+    if db.execute(_WAITING, {"queue": queue, "key": owner or ""}).scalar_one() >= limit:
+        raise QueueFull(
+            f"You have reached the limit of {limit:,} unfinished jobs. Retry when some have ended, "
+            "or cancel some."
+        )
     job_id = new_id()
     common = {"kind": order.kind, "queue": queue, "subject": order.subject, "owner": owner}
-    own = {"id": job_id, "request": order.request, "uses": order.uses, "shared_as": order.shared_as}
-    db.execute(_INSERT, common | own)
-    if not order.chunks:
-        return job_id, [job_id]
-    chunks = {new_id(): request for request in order.chunks(db, job_id)}
-    rows = [{"id": key, "parent": job_id, "request": chunks[key], "uses": []} for key in chunks]
-    db.execute(_INSERT, [common | row for row in rows])
-    return job_id, list(chunks)
+    own = {name: getattr(order, name) for name in ("request", "uses", "shared_as", "cached_as")}
+    db.execute(_INSERT, common | own | {"id": job_id})
+    chunks = {new_id(): request for request in order.chunks(db, job_id)} if order.chunks else {}
+    if chunks:
+        rows = [{"id": key, "parent": job_id, "request": chunks[key], "uses": []} for key in chunks]
+        db.execute(_INSERT, [common | row for row in rows])
+    # A deletion either came first and is found here, or comes later and finds this job.
+    db.execute(_HOLD_CHANGES)
+    if deleted := db.execute(_DELETED, {"folders": list(order.uses)}).first():
+        raise NotFound(f"{ref_of(deleted)} has just been deleted.")
+    return job_id, list(chunks) or [job_id]

@@ -10,7 +10,7 @@ from model.core.card import Card
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import Resolved, resolve
 from workers.catalog.database import AnyRow
-from workers.catalog.tables import answers
+from workers.catalog.tables import NOW, answers
 from workers.errors import NotFound
 from workers.jobs.records import Kind, is_id
 from workers.jobs.submit import Order
@@ -80,7 +80,9 @@ def insert_answer(home: Home, db: Connection, inquiry: Inquiry, body: bytes) -> 
         "request": inquiry.scenario.model_dump(mode="json"),
         "body": body,
     }
-    db.execute(home.catalog.upsert(answers).on_conflict_do_nothing(), values)
+    # An answer counts as old as its newest job, so that pruning leaves no job without its result.
+    insert = home.catalog.upsert(answers)
+    db.execute(insert.on_conflict_do_update(index_elements=["id"], set_={"created": NOW}), values)
 
 
 def _find(home: Home, query: Any, answer_id: str) -> AnyRow:

@@ -2,9 +2,11 @@
 
 from model.decisions import attribution, recommendation
 from model.decisions.request import AttributionRequest, RecommendationRequest
+from model.scenarios.resolve import ENGINE
 from workers.jobs.records import Kind
 from workers.jobs.submit import Order
 from workers.requests.pins import pin_versions
+from workers.settings import RELEASE
 from workers.store.home import Home
 
 
@@ -18,5 +20,6 @@ def order_decision(home: Home, question: AttributionRequest | RecommendationRequ
     else:
         kind = "recommendation"
         recommendation.check(pinned, pin.panel(home), card)
-    shared_as = pin.key(kind, pinned.model_dump_json())
-    return Order(kind, pin.model, pin.request(pinned), pin.folders, shared_as)
+    # A result holds sentences as well as numbers, and both may change with the release.
+    key = pin.key(kind, pinned.model_dump_json(), str(ENGINE), RELEASE)
+    return Order(kind, pin.model, pin.request(pinned), pin.folders, shared_as=key, cached_as=key)

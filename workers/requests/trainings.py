@@ -1,12 +1,16 @@
 """Orders for the training workers."""
 
+import hashlib
+import json
+
 from pydantic import Field
 
 from model.core.card import Card
 from model.core.errors import InvalidInput
 from model.core.options import EvaluationOptions, TrainingOptions
 from model.training.plan import check
-from workers.catalog.versions import Name, ref_of
+from workers.catalog.tables import models
+from workers.catalog.versions import Name, ref_of, stored_name
 from workers.jobs.records import Kind
 from workers.jobs.submit import Order
 from workers.store.datasets import find_dataset, load_dataset
@@ -39,6 +43,8 @@ class EvaluationRequest(_OnDataset, EvaluationOptions):
 
 def order_training(home: Home, request: TrainingRequest) -> Order:
     name = request.name or find_dataset(home, request.dataset).name
+    with home.catalog.connect_to_read() as db:
+        name = stored_name(db, models, name)
     inherited = _options_of_champion(home, name, request) if request.warm else {}
     return _order(home, "training", request.model_copy(update=inherited | {"name": name}), name)
 
@@ -62,6 +68,7 @@ def _order(home: Home, kind: Kind, request: _OnDataset, subject: str | None) -> 
     row = find_dataset(home, request.dataset)
     check(load_dataset(home, row.folder).panel, request.training)
     pinned = request.model_dump(mode="json") | {"dataset": ref_of(row)}
-    return Order(
-        kind, subject or ref_of(row), {"folder": row.folder, "options": pinned}, [row.folder]
-    )
+    work = {"folder": row.folder, "options": pinned}
+    # A request that is sent again, as after a lost reply, joins the job that it began.
+    same = hashlib.sha256(json.dumps([kind, work], sort_keys=True).encode()).hexdigest()
+    return Order(kind, subject or ref_of(row), work, [row.folder], shared_as=same)

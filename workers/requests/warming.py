@@ -9,7 +9,7 @@ from model.core.errors import WhatifError
 from model.scenarios.request import Scenario
 from workers.catalog.tables import champions, models
 from workers.catalog.versions import ref_of
-from workers.jobs.records import waiting_questions
+from workers.jobs.records import a_question_waits
 from workers.logs import log
 from workers.requests.answers import Inquiry
 from workers.requests.pins import pin_versions
@@ -38,9 +38,12 @@ class Warmer:
         refs = [ref_of(row) for row in self._home.catalog.rows(self._newest)]
         self._tried.intersection_update(refs)
         for ref in refs:
-            if ref not in self._tried and not waiting_questions(self._home):
+            if ref not in self._tried and not a_question_waits(self._home):
                 self._tried.add(ref)
                 self._warm(ref)
+
+    def start_over(self) -> None:
+        self._tried.clear()
 
     def _warm(self, ref: str) -> None:
         try:

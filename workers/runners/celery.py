@@ -9,8 +9,8 @@ from celery.worker.state import maybe_shutdown
 
 from model.core.errors import WhatifError
 from workers.brokers.redis import TASK, RedisOutbox
-from workers.jobs.heartbeat import worker_name
-from workers.jobs.records import QUEUES_OF, Pool
+from workers.jobs.presence import worker_name
+from workers.jobs.records import Pool
 from workers.logs import configure_logs, log
 from workers.runners.start import start_worker
 from workers.settings import Settings
@@ -36,7 +36,7 @@ def run_worker(settings: Settings, queue: Pool) -> None:
         )
     configure_logs(settings.log_level)
     outbox, stopping = RedisOutbox(settings.redis_url), threading.Event()
-    worker = start_worker(settings, queue, outbox, stopping)
+    worker = start_worker(settings, queue, outbox, stopping, serving=True)
 
     def run(job_id: str) -> None:
         worker.run(job_id)
@@ -48,7 +48,7 @@ def run_worker(settings: Settings, queue: Pool) -> None:
     # The solo pool, since forking hangs after a threaded torch call and breaks CUDA.
     outbox.celery.Worker(
         hostname=f"{queue}@{worker_name()}",
-        queues=list(QUEUES_OF[queue]),
+        queues=[queue],
         pool_cls="solo",
         concurrency=1,
         consumer_cls=_PromptConsumer,

@@ -2,20 +2,24 @@
 
 import re
 import shutil
+import struct
 import zlib
 from pathlib import Path
 from typing import IO, Literal
 from zipfile import BadZipFile, ZipFile
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from model.core.card import Card
 from model.core.errors import CorruptFile, InvalidInput, TooLarge
 from model.ingest import store
-from workers.catalog.tables import datasets
+from model.training.weights import NewerFormat, read_weights
+from workers.catalog.tables import datasets, models
 from workers.catalog.versions import Name, newest_version, ref_of, stored_name
+from workers.errors import Failure
 from workers.settings import MEGABYTE
+from workers.store.audit import record
 from workers.store.datasets import Findings, find_dataset, insert_dataset
 from workers.store.files import digest_of
 from workers.store.home import Home
@@ -59,7 +63,12 @@ def import_model(home: Home, source: IO[bytes], name: str | None) -> ModelVersio
                 raise BadZipFile
             card = Card.model_validate_json((model / "card.json").read_bytes())
             findings = Findings.of(store.load(data))
+            read_weights(model)
+        except NewerFormat as error:
+            raise InvalidInput(str(error), "file") from error
         except _UNREADABLE as error:
+            if Failure.of(error).passing:
+                raise
             raise InvalidInput(
                 "This is not a whole model file from this release of whatif. Export it again.",
                 "file",
@@ -68,17 +77,20 @@ def import_model(home: Home, source: IO[bytes], name: str | None) -> ModelVersio
         with home.catalog.change() as db:
             dataset = _adopt(home, db, manifest.dataset, data, findings)
             version = insert_model(home, db, name, model, card, dataset)
-    return get_model(home, f"{name}@{version}")
+            ref = f"{stored_name(db, models, name)}@{version}"
+            record(db, "import", ref, f"It was trained on {dataset}.")
+    return get_model(home, ref)
 
 
 _UNREADABLE = (
     BadZipFile,
     CorruptFile,
     EOFError,
-    FileNotFoundError,
     KeyError,
+    OSError,
     RuntimeError,
-    ValidationError,
+    ValueError,
+    struct.error,
     zlib.error,
 )
 

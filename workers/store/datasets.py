@@ -18,7 +18,8 @@ from model.ingest.options import ReadOptions
 from model.ingest.read import append
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import datasets
-from workers.catalog.versions import find_version, newest_version, ref_of, stored_name
+from workers.catalog.versions import find_version, newest_version, next_version, ref_of, stored_name
+from workers.store.audit import record
 from workers.store.home import Home
 
 
@@ -85,6 +86,10 @@ def _load(folder: Path) -> Dataset:
     return store.load(folder)
 
 
+def forget_datasets() -> None:
+    _load.cache_clear()
+
+
 def add_dataset(home: Home, name: str, dataset: Dataset) -> DatasetVersion:
     """Store a whole dataset as the next version of `name`."""
     with home.files.draft() as draft:
@@ -120,9 +125,11 @@ def insert_dataset(
     name = stored_name(db, datasets, name)
     insert = datasets.insert().values(
         name=name,
-        version=newest_version(db, datasets, name) + 1,
+        version=next_version(db, datasets, name),
         folder=home.files.keep(draft, home.files.datasets),
         digest=findings.digest,
         summary=findings.model_dump(mode="json"),
     )
-    return db.execute(insert.returning(datasets)).one()
+    row = db.execute(insert.returning(datasets)).one()
+    record(db, "upload", ref_of(row), f"It has data from {findings.first} to {findings.last}.")
+    return row

@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -17,11 +17,14 @@ class Files:
     def __init__(self, home: Path) -> None:
         self.datasets = home / "datasets"
         self.models = home / "models"
+        self.computed = home / "computed"
+        """The numbers behind tables. They can be computed again, and so are held under a cap."""
         self.trajectories = home / "trajectories"
+        """Such numbers from releases 0.1 and 0.2, which this one would not compute alike."""
         self.checkpoints = home / "checkpoints"
         self.scratch = home / "scratch"
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for area in self.datasets, self.models, self.trajectories, self.checkpoints, self.scratch:
+        for area in vars(self).values():
             area.mkdir(exist_ok=True)
 
     @contextmanager
@@ -61,8 +64,21 @@ def digest_of(folder: Path) -> str:
     return digest.hexdigest()
 
 
+def remove(path: Path) -> None:
+    """A file or a folder, which another process may be removing too."""
+    while path.exists():
+        with suppress(FileNotFoundError):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+
+
 def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
+    # Windows cannot open a folder, and flushes only a file that is open for writing.
+    if path.is_dir() and not hasattr(os, "O_DIRECTORY"):
+        return
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
     try:
         os.fsync(descriptor)
     finally:

@@ -1,13 +1,18 @@
 """All stored state: the catalog and the files."""
 
 import time
+from contextlib import suppress
 
 from model.core.errors import WhatifError
 from workers.catalog.database import Catalog
+from workers.catalog.steps import shrink
 from workers.errors import CATALOG_ERRORS
 from workers.logs import log
 from workers.settings import Settings
 from workers.store.files import Files
+
+CATALOG_PATIENCE = 120
+"""Seconds that a server or worker waits for a database that is starting beside it."""
 
 
 class Home:
@@ -25,7 +30,10 @@ class Home:
         deadline = time.monotonic() + patience
         while True:
             try:
-                self.catalog.migrate()
+                if self.catalog.migrate():
+                    # Without the room for it now, the next pruning does it.
+                    with suppress(*CATALOG_ERRORS):
+                        shrink(self.catalog)
                 return
             except CATALOG_ERRORS as error:
                 reason = str(getattr(error, "orig", error)).partition("\n")[0]

@@ -7,10 +7,12 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel
+from sqlalchemy import select
 
 from model.core.errors import InvalidInput, suggestion
 from workers.catalog.tables import NOW, keys
 from workers.errors import Conflict, NotFound
+from workers.store.audit import record
 from workers.store.home import Home
 
 Role = Literal["analyst", "operator"]
@@ -42,20 +44,28 @@ def create_key(home: Home, name: str, role: Role) -> tuple[Key, str]:
     secret = f"whatif_{secrets.token_urlsafe(32)}"
     values = {"id": secrets.token_hex(4), "name": name, "role": role, "hash": _hash(secret)}
     with home.catalog.change() as db:
-        if db.execute(keys.select().where(keys.c.name == name, keys.c.revoked.is_(None))).first():
+        in_use = db.scalars(select(keys.c.name).where(keys.c.revoked.is_(None))).all()
+        if name.casefold() in map(str.casefold, in_use):
             raise Conflict(f"A key named {name!r} is in use. Revoke it, or choose another name.")
         row = db.execute(keys.insert().values(values).returning(keys)).one()
+        record(db, "key_created", name, f"It is an {role}'s key, with the id {row.id}.")
     return Key(**row._asdict()), secret
 
 
 def revoke_key(home: Home, name_or_id: str) -> Key:
-    active = [key for key in list_keys(home) if not key.revoked]
-    for key in active:
-        if name_or_id in (key.id, key.name):
-            with home.catalog.change() as db:
-                revoke = keys.update().where(keys.c.id == key.id).values(revoked=NOW)
-                return Key(**db.execute(revoke.returning(keys)).one()._asdict())
-    hint = suggestion(name_or_id, [key.name for key in active])
+    key = keys_called(name_or_id, [key for key in list_keys(home) if not key.revoked])[0]
+    with home.catalog.change() as db:
+        record(db, "key_revoked", key.name, f"It had the id {key.id}.")
+        revoke = keys.update().where(keys.c.id == key.id).values(revoked=NOW)
+        return Key(**db.execute(revoke.returning(keys)).one()._asdict())
+
+
+def keys_called(name_or_id: str, among: list[Key]) -> list[Key]:
+    """Several, where a revoked key's name was used again. Letter case matters only in a tie."""
+    exact = [key for key in among if name_or_id in (key.id, key.name)]
+    if found := exact or [key for key in among if key.name.casefold() == name_or_id.casefold()]:
+        return found
+    hint = suggestion(name_or_id, [key.name for key in among])
     raise NotFound(f"No key {name_or_id!r} is in use. {hint}", "key", name_or_id)
 
 

@@ -9,9 +9,10 @@ from sqlalchemy import Connection, select
 
 from model.core.card import Card
 from workers.catalog.database import AnyRow
-from workers.catalog.tables import champions, models
-from workers.catalog.versions import find_version, newest_version, ref_of, stored_name
+from workers.catalog.tables import NOW, champions, models
+from workers.catalog.versions import find_version, next_version, ref_of, stored_name
 from workers.errors import NotFound
+from workers.store.audit import record
 from workers.store.files import digest_of
 from workers.store.home import Home
 
@@ -61,16 +62,23 @@ def champion_version(db: Connection, name: str) -> int | None:
 
 
 def set_champion(home: Home, db: Connection, name: str, version: int) -> None:
+    former = champion_version(db, name)
+    if former == version:
+        return
     insert = home.catalog.upsert(champions).values(name=name, version=version)
     db.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"version": version}))
+    this = (models.c.name == name) & (models.c.version == version)
+    db.execute(models.update().where(this).values(promoted=NOW))
+    if former:
+        record(db, "promotion", f"{name}@{version}", f"It replaced {name}@{former} as champion.")
 
 
 def insert_model(
     home: Home, db: Connection, name: str, draft: Path, card: Card, dataset: str
 ) -> int:
-    """Store a checkpoint as the next version. The first version becomes the champion."""
+    """Store a checkpoint as the next version. If its name has no champion, it becomes that."""
     name = stored_name(db, models, name)
-    version = newest_version(db, models, name) + 1
+    version = next_version(db, models, name)
     digest = digest_of(draft)
     db.execute(
         models.insert().values(
@@ -82,7 +90,7 @@ def insert_model(
             card=card.model_dump_json(),
         )
     )
-    if version == 1:
+    if champion_version(db, name) is None:
         set_champion(home, db, name, version)
     return version
 

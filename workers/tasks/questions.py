@@ -76,7 +76,7 @@ def _decide(work: Work, kind: type[Question], decide: Callable[..., BaseModel]) 
         nonlocal turn_began
         work.report(progress)
         if time.monotonic() - turn_began > TURN_SECONDS:
-            work.worker.run_urgent()
+            work.worker.give_way(work.lease, TURN_SECONDS)
             turn_began = time.monotonic()
 
     result = within_memory(

@@ -12,10 +12,12 @@ from model.core.errors import CorruptFile
 from model.core.trained import Trained
 from model.training import checkpoint
 from workers.errors import OutOfMemory
+from workers.jobs.interrupts import interruptible
 from workers.logs import log
 from workers.requests.pins import Pin
 from workers.store.files import digest_of
 from workers.store.home import Home
+from workers.tasks.device import exit_if_device_is_lost, is_out_of_memory
 
 Result = TypeVar("Result")
 
@@ -37,17 +39,25 @@ def load_model(folder: Path, digest: str, ref: str) -> Trained:
 _resident = lru_cache(maxsize=8)(load_model)
 
 
+def forget_models() -> None:
+    _resident.cache_clear()
+    gc.collect()
+    torch.cuda.empty_cache()
+
+
 def within_memory(compute: Callable[[], Result]) -> Result:
     """On running out of memory, let go of every resident model and try once more."""
     for _ in range(2):
         try:
-            return compute()
-        except (torch.OutOfMemoryError, MemoryError):
+            with interruptible():
+                return compute()
+        except (RuntimeError, MemoryError) as error:
+            if not is_out_of_memory(error):
+                exit_if_device_is_lost()
+                raise
             log.warning("out of memory")
         # Outside the handler, whose traceback holds on to the tensors.
-        _resident.cache_clear()
-        gc.collect()
-        torch.cuda.empty_cache()
+        forget_models()
     raise OutOfMemory(
         "The worker ran out of memory. Ask for a shorter window, or give the worker more."
     )

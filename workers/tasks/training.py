@@ -8,9 +8,10 @@ from model.training import checkpoint
 from model.training.evaluate import evaluate
 from model.training.train import train
 from workers.catalog.tables import models
-from workers.catalog.versions import newest_version, ref_of, stored_name
+from workers.catalog.versions import next_version, ref_of, stored_name
 from workers.jobs.worker import Work
 from workers.requests.trainings import EvaluationRequest, TrainingRequest
+from workers.store.audit import record
 from workers.store.datasets import load_dataset
 from workers.store.models import champion_version, find_champion, insert_model, set_champion
 from workers.tasks.residents import load_model, within_memory
@@ -41,13 +42,14 @@ def train_model(work: Work) -> None:
         checkpoint.save(trained, draft)
         with home.catalog.change() as db:
             name = stored_name(db, models, name)
-            version, reigning = newest_version(db, models, name) + 1, champion_version(db, name)
+            version, reigning = next_version(db, models, name), champion_version(db, name)
             compared = rival.version if rival else None
             promoted, reason = _verdict(trained.card.comparison, compared, reigning)
             result = {"model": f"{name}@{version}", "dataset": request.dataset}
             # First, so that a worker that has lost the job leaves no files behind.
             work.lease.succeed(db, result | {"champion": promoted, "reason": reason})
             insert_model(home, db, name, draft, trained.card, request.dataset)
+            record(db, "training", f"{name}@{version}", f"It was trained on {request.dataset}.")
             if promoted:
                 set_champion(home, db, name, version)
     shutil.rmtree(resume_dir, ignore_errors=True)

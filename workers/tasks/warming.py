@@ -6,6 +6,7 @@ from workers.jobs.worker import Worker
 from workers.requests.answers import Inquiry
 from workers.requests.warming import PAUSE_SECONDS, Warmer
 from workers.tasks.questions import solve
+from workers.tasks.residents import forget_models
 
 
 def keep_warm(worker: Worker) -> None:
@@ -15,6 +16,10 @@ def keep_warm(worker: Worker) -> None:
         with worker.busy:
             assemble(inquiry.resolved, solve(worker.home, inquiry), inquiry.answer_id)
 
-    warmer = Warmer(worker.home, answer)
+    def forget() -> None:
+        forget_models()
+        warmer.start_over()
+
+    warmer, worker.forget = Warmer(worker.home, answer), forget
     attempt("warming", warmer.catch_up)
     repeat("warming", warmer.catch_up, PAUSE_SECONDS, worker.stopping)

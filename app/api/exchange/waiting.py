@@ -12,24 +12,27 @@ from typing import Any
 import orjson
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 from structlog.contextvars import bind_contextvars
 
 from app.api.middleware.access import caller_of
+from app.api.middleware.shares import give_up_place
 from app.api.problems import Refusal
-from app.api.service import Service, service_of
+from app.api.service import POLL_SECONDS, Service, service_of
 from model.core.errors import InvalidInput
-from workers.errors import Conflict
-from workers.jobs.heartbeat import live_workers
+from workers.errors import Conflict, NotFound
 from workers.jobs.records import Job, get_job
 from workers.jobs.submit import Order, Replay, replayed_job, submit
 from workers.requests.answers import get_answer
+from workers.settings import MEGABYTE
 from workers.store.home import Home
 
 DEFAULT_WAIT = 10
 MAX_WAIT = 300
 ABSENT_WAIT = 2
 """Seconds given by default to workers that show no sign of life, in case they are starting."""
-POLL_SECONDS = 0.25
+MAX_CANONICAL_BYTES = MEGABYTE
+"""A longer body is too costly to parse whole, so its repeat must be the same bytes."""
 
 
 def json_response(content: bytes, status: int = 200, **headers: str) -> Response:
@@ -62,39 +65,48 @@ def submit_order(request: Request, order: Order, replay: Replay | None = None) -
 
 
 async def wait_for(
-    service: Service, job_id: str, seconds: float | None
+    request: Request, job_id: str, seconds: float | None
 ) -> tuple[Job, bytes | None]:
     """The job when it ends or time is up, and its result as JSON if it has one."""
-    began = time.monotonic()
+    service, began = service_of(request), time.monotonic()
+    give_up_place(request.scope)
+
+    def patience() -> float:
+        waited = time.monotonic() - began
+        if service.draining or (seconds is None and _stalled(service, job, waited)):
+            return 0
+        return (DEFAULT_WAIT if seconds is None else seconds) - waited
+
     with service.watch(job_id) as woken:
-        while True:
+        job, result = await run_in_threadpool(_read, service.home, job_id)
+        while not job.done and patience() > 0:
+            while not woken.is_set() and (left := patience()) > 0:
+                if await request.is_disconnected():
+                    raise ClientDisconnect
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(min(left, POLL_SECONDS)):
+                        await woken.wait()
             woken.clear()
             job, result = await run_in_threadpool(_read, service.home, job_id)
-            waited = time.monotonic() - began
-            left = (DEFAULT_WAIT if seconds is None else seconds) - waited
-            if job.done or left <= 0 or service.draining:
-                return job, result
-            if seconds is None and job.status == "queued" and await _stalled(service, waited):
-                return job, result
-            with suppress(TimeoutError):
-                async with asyncio.timeout(min(left, POLL_SECONDS)):
-                    await woken.wait()
+    return job, result
 
 
 async def outcome(request: Request, job_id: str) -> Response:
     """200 and the job's result, its failure, or 202 and the job if it is still to end."""
     bind_contextvars(job_id=job_id)
-    job, result = await wait_for(service_of(request), job_id, preferred_wait(request))
+    job, result = await wait_for(request, job_id, preferred_wait(request))
     if job.error:
         raise Refusal(job.error)
     if job.status == "cancelled":
         raise Conflict(f"Job {job.id} was cancelled. Submit the request again.")
+    if job.done and result is None:
+        raise NotFound(f"The answer of job {job.id} was pruned. Ask with a new Idempotency-Key.")
     return accepted(job, None) if result is None else json_response(result)
 
 
 async def queued(request: Request, order: Callable[[], Order]) -> Response:
     job_id = await start_job(request, order)
-    return accepted(*await wait_for(service_of(request), job_id, preferred_wait(request) or 0))
+    return accepted(*await wait_for(request, job_id, preferred_wait(request) or 0))
 
 
 def accepted(job: Job, result: bytes | None) -> Response:
@@ -112,18 +124,16 @@ def _read(home: Home, job_id: str) -> tuple[Job, bytes | None]:
     if job.result is None:
         return job, None
     if job.kind == "scenario":
-        return job, get_answer(home, job.result["id"])
+        with suppress(NotFound):
+            return job, get_answer(home, job.result["id"])
+        return job, None
     return job, orjson.dumps(job.result)
 
 
-async def _stalled(service: Service, waited: float) -> bool:
-    if not service.home.settings.redis_url:
+def _stalled(service: Service, job: Job, waited: float) -> bool:
+    if not service.home.settings.redis_url or job.status != "queued":
         return False
-    if not service.broker.reachable:
-        return True
-    return waited > ABSENT_WAIT and not await run_in_threadpool(
-        live_workers, service.home, "rollout"
-    )
+    return not service.broker.reachable or (waited > ABSENT_WAIT and service.unmanned)
 
 
 async def _replay(request: Request) -> Replay | None:
@@ -132,9 +142,15 @@ async def _replay(request: Request) -> Replay | None:
         return None
     if not 0 < len(key) <= 255:
         raise InvalidInput("`Idempotency-Key` must have 1 to 255 characters.", "Idempotency-Key")
-    body = await request.json()
-    canonical = await run_in_threadpool(json.dumps, [request.url.path, body], sort_keys=True)
-    return Replay(_hash(f"{caller_of(request).key}:{key}"), _hash(canonical))
+    fingerprint = await run_in_threadpool(_fingerprint, request.url.path, await request.body())
+    return Replay(_hash(f"{caller_of(request).key}:{key}"), fingerprint)
+
+
+def _fingerprint(path: str, body: bytes) -> str:
+    same = (
+        json.loads(body) if len(body) <= MAX_CANONICAL_BYTES else hashlib.sha256(body).hexdigest()
+    )
+    return _hash(json.dumps([path, same], sort_keys=True))
 
 
 def _hash(text: str) -> str:

@@ -7,9 +7,11 @@ from fastapi import Depends, Request
 from pydantic import BaseModel, Field
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
+from structlog.contextvars import bind_contextvars
 
 from app.api.problems import problem_response, refusal
 from app.api.service import Service
+from workers.store.audit import Actor, actor
 from workers.store.keys import Keyring, Role
 
 PROBES = ("/healthz", "/readyz")
@@ -35,10 +37,13 @@ class Access:
             service: Service = scope["app"].state.service
             try:
                 snapshot = scope["snapshot"] = await service.snapshot()
-                scope["caller"] = _admit(scope, service, snapshot.keyring)
+                caller = scope["caller"] = _admit(scope, service, snapshot.keyring)
             except Exception as error:
                 await problem_response(error)(scope, receive, send)
                 return
+            actor.set(Actor.local() if service.local else Actor(caller.key if caller else None))
+            if caller and caller.key:
+                bind_contextvars(key=caller.key, key_name=caller.name)
         await self.app(scope, receive, send)
 
 

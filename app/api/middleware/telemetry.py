@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.contextvars import bind_contextvars, clear_contextvars
 
 from app.api.problems import problem_response
-from workers.jobs.heartbeat import live_workers
+from workers.jobs.presence import live_workers
 from workers.jobs.records import QUEUE_OF, QUEUES_OF, count_unfinished
 from workers.logs import log
 from workers.store.home import Home

@@ -1,25 +1,54 @@
 """Many scenarios at once."""
 
 import tempfile
-from collections.abc import Iterator
-from typing import Annotated
+from collections.abc import Callable, Coroutine, Iterator
+from typing import Annotated, Any
 
 import polars as pl
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
+from fastapi.routing import APIRoute
 from polars.io.plugins import register_io_source
 
 from app.api.exchange import openapi
 from app.api.exchange.downloads import TABLE, attachment, file_response, table_response
 from app.api.exchange.waiting import queued
+from app.api.middleware.access import caller_of
+from app.api.problems import Refusal
 from app.api.service import TheHome
+from model.core.errors import InvalidInput
 from model.reports.export import MEDIA_TYPES, Format, spreadsheet_safe
 from model.scenarios.limits import MAX_BATCH
+from workers.errors import Failure
 from workers.jobs.records import Job
 from workers.requests.batches.orders import BatchRequest, order_batch
+from workers.requests.batches.reading import read_batch
 from workers.requests.batches.results import get_batch, pages
 
-router = APIRouter(prefix="/v1/batches", tags=["Batches"])
+
+class _BatchRequest(Request):
+    async def json(self) -> Any:
+        try:
+            return await run_in_threadpool(read_batch, await self.body())
+        except InvalidInput as error:
+            # FastAPI would replace any other error by a 400 that names no cause.
+            raise Refusal(Failure.of(error)) from error
+
+
+class _BatchRoute(APIRoute):
+    """The body may be large, so it is read off the event loop, and no further than is needed."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_batch(request: Request) -> Response:
+            return await handle(_BatchRequest(request.scope, request.receive))
+
+        return handle_batch
+
+
+router = APIRouter(prefix="/v1/batches", tags=["Batches"], route_class=_BatchRoute)
 
 EXAMPLES = openapi.examples(
     a_timing_sweep={
@@ -45,7 +74,7 @@ async def submit_batch(
     request: Request, home: TheHome, batch: Annotated[BatchRequest, EXAMPLES]
 ) -> Response:
     """A job, whose id is the batch's."""
-    return await queued(request, lambda: order_batch(home, batch))
+    return await queued(request, lambda: order_batch(home, batch, caller_of(request).key))
 
 
 @router.get("/{id}/results", response_class=Response, responses=TABLE)

@@ -5,6 +5,7 @@ import typer
 
 from app.cli.api import Json, segment
 from app.cli.command import App
+from app.cli.commands.deleting import add_delete
 from app.cli.options import AsJson, DatasetRef, Mirror, spread
 from app.cli.server import Server
 from app.cli.terminal import say, say_json, table
@@ -117,3 +118,6 @@ def _show(headline: str, found: Json, as_json: bool) -> None:
         say_json(found)
     else:
         show_findings(headline, found)
+
+
+add_delete(app, "datasets")

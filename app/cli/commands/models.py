@@ -5,6 +5,7 @@ import typer
 
 from app.cli.api import Api, Json, segment
 from app.cli.command import App
+from app.cli.commands.deleting import add_delete
 from app.cli.figures import moment
 from app.cli.files import check_targets
 from app.cli.options import AsJson, spread
@@ -113,3 +114,6 @@ def _row(card: Json) -> list[str]:
         card["until"],
         moment(card["created"]),
     ]
+
+
+add_delete(app, "models")

@@ -27,7 +27,7 @@ def prune(
     Champions, each name's newest version, and whatever a remaining answer, model or unfinished
     job rests on are always kept.
     """
-    with open_home() as home:
+    with open_home(to_free_room=True) as home:
         pruned = prune_home(home, timedelta(days=older_than), versions=versions, dry_run=dry_run)
     verb = "Would remove" if dry_run else "Removed"
     say(f"{verb} {counted(pruned.answers, 'answer')} and {counted(pruned.jobs, 'job')}.")

@@ -6,7 +6,7 @@ import typer
 from app.cli.command import App
 from app.cli.home import settings
 from model.core.errors import WhatifError
-from workers.jobs.heartbeat import runs_here
+from workers.jobs.presence import runs_here
 from workers.jobs.records import Pool
 from workers.store.home import Home
 

@@ -87,7 +87,7 @@ def test_a_table_can_be_cut_to_some_regions(server):
 
 
 def test_damaged_trajectories_are_computed_again(server):
-    folder = server.settings.home / "trajectories"
+    folder = server.settings.home / "computed"
     before = set(folder.iterdir())
     answer = server.ask(lift_masks("2021-05-06"))
     expected = table(server, answer)

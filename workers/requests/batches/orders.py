@@ -1,9 +1,11 @@
 """Accepting a batch: its scenarios are stored, and dealt out to chunks."""
 
 import json
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Self
 
+from msgspec.json import encode
 from pydantic import BaseModel, Field, SkipValidation, model_validator
 from sqlalchemy import Connection, func, select
 
@@ -14,9 +16,11 @@ from model.scenarios.request import Scenario, Sweep
 from model.scenarios.sweep import Swept
 from workers.catalog.tables import batch_items, batches, jobs
 from workers.errors import Failure, NotFound, QueueFull
-from workers.jobs.heartbeat import live_workers
+from workers.jobs.presence import live_workers
 from workers.jobs.records import UNFINISHED
+from workers.jobs.selection import OWNER
 from workers.jobs.submit import Order
+from workers.requests.batches.reading import names_in
 from workers.requests.pins import Pin, pin_versions
 from workers.store.home import Home
 
@@ -35,6 +39,7 @@ Listed = tuple[Any, int | str]
 class BatchRequest(Strict):
     """Either `scenarios`, or a `base` and a `sweep`."""
 
+    # Its scenarios are still text, as `read_batch` leaves them.
     scenarios: list[SkipValidation[Scenario]] | None = Field(
         default=None,
         min_length=1,
@@ -64,8 +69,8 @@ class Chunk(BaseModel):
     sweep: Sweep | None = None
 
 
-def order_batch(home: Home, request: BatchRequest) -> Order:
-    blocks: list[str] = []
+def order_batch(home: Home, request: BatchRequest, owner: str | None) -> Order:
+    blocks: list[bytes] = []
     labels: dict[str, str] = {}
     if request.base and request.sweep:
         pin, card = pin_versions(home, request.base.model, request.base.dataset)
@@ -76,8 +81,8 @@ def order_batch(home: Home, request: BatchRequest) -> Order:
     else:
         pins, items = _pin_each(home, request.scenarios or [])
         whole = Chunk(next=0, stop=len(items), pins=pins)
-        blocks = [json.dumps(items[first : first + BLOCK]) for first in range(0, len(items), BLOCK)]
-    _require_room(home, whole.stop)
+        blocks = [encode(items[first : first + BLOCK]) for first in range(0, len(items), BLOCK)]
+    _require_room(home, whole.stop, owner)
     count = min(-(-whole.stop // MIN_CHUNK), max(CHUNKS, 2 * len(live_workers(home, "rollout"))))
     bounds = pairwise(whole.stop * i // count for i in range(count + 1))
     chunks = [whole.model_dump(mode="json") | {"next": a, "stop": b} for a, b in bounds]
@@ -103,14 +108,12 @@ def listed(home: Home, batch: str, indices: range) -> list[Listed]:
     return [items[index - first * BLOCK] for index in indices]
 
 
-def _pin_each(home: Home, scenarios: list[Any]) -> tuple[list[Pin], list[Listed]]:
+def _pin_each(home: Home, scenarios: Sequence[Any]) -> tuple[list[Pin], list[Listed]]:
     pins: list[Pin] = []
     found: dict[tuple[str, str | None], int | str] = {}
     items = []
     for given in scenarios:
-        fields = given if isinstance(given, dict) else {}
-        dataset = fields.get("dataset")
-        names = str(fields.get("model")), None if dataset is None else str(dataset)
+        names = names_in(given)
         if names not in found:
             if len(found) == MAX_MODELS:
                 message = f"A batch may name at most {MAX_MODELS} models. Split it."
@@ -124,12 +127,14 @@ def _pin_each(home: Home, scenarios: list[Any]) -> tuple[list[Pin], list[Listed]
     return pins, items
 
 
-def _require_room(home: Home, count: int) -> None:
+def _require_room(home: Home, count: int, owner: str | None) -> None:
     left = select(func.sum(batches.c.total - batches.c.done))
-    left = left.join_from(jobs, batches, jobs.c.id == batches.c.id).where(UNFINISHED)
+    left = left.join_from(jobs, batches, jobs.c.id == batches.c.id).where(
+        UNFINISHED, (owner or "") == OWNER
+    )
     waiting, limit = home.catalog.rows(left)[0][0] or 0, home.settings.max_queued_scenarios
     if waiting + count > limit:
         raise QueueFull(
-            f"{waiting:,} scenarios are waiting, and {count:,} more would pass the limit of "
-            f"{limit:,}. Retry when a batch has ended."
+            f"{waiting:,} of your scenarios are waiting, and {count:,} more would pass the "
+            f"limit of {limit:,}. Retry when a batch has ended, or cancel one."
         )
