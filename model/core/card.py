@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from model.core.grid import Step
 from model.core.options import Direction, TrainingOptions
 from model.core.outcome import Outcome
+from model.core.study import Study
 
 Dynamics = Literal["contagion", "persistence"]
 Grade = Literal["good", "weak", "none"]
@@ -111,6 +112,7 @@ class Loss(BaseModel):
 class Evaluation(BaseModel):
     backtests: list[Backtest]
     placebos: list[Placebo]
+    studies: list[Study] = Field([], description="Under persistence: by policy, then outcome.")
 
 
 class Card(BaseModel):
