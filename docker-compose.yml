@@ -15,7 +15,7 @@ x-whatif: &whatif
   env_file:
     - path: whatif.env
       required: false
-  environment:
+  environment: &environment
     WHATIF_REDIS_URL: redis://redis:6379/0
     WHATIF_DATABASE_URL: postgresql://whatif@postgres:5432/whatif
     # Apart from the URL, a password needs no escaping.
@@ -47,8 +47,12 @@ x-train: &train
     <<: *checks
     test: [CMD, whatif, worker, --queue, train, --check]
 
+# Put COMPOSE_PROFILES=gpu in .env, so that every later command takes these in, upgrades too.
 x-gpu: &gpu
   profiles: [gpu]
+  environment:
+    <<: *environment
+    WHATIF_REQUIRE_GPU: "true"
   deploy:
     resources:
       reservations:
@@ -70,9 +74,14 @@ services:
         - -c
         - import httpx; httpx.get('http://127.0.0.1:8000/readyz', trust_env=False).raise_for_status()
 
-  rollout: *rollout
+  # Two, since one is held back from any one key, to answer the others.
+  rollout:
+    <<: *rollout
+    scale: ${ROLLOUT_WORKERS:-2}
 
-  train: *train
+  train:
+    <<: *train
+    scale: ${TRAIN_WORKERS:-1}
 
   rollout-gpu:
     <<: [*gpu, *rollout]

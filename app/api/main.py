@@ -35,6 +35,7 @@ EXPOSED_HEADERS = (
     "Retry-After",
     "Whatif-Batch-Done",
     "Whatif-Batch-Status",
+    "Whatif-Recomputed-As",
     "X-Request-Id",
 )
 

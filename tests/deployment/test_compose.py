@@ -29,7 +29,10 @@ def test_a_gpu_service_is_its_twin_with_a_gpu(name):
     gpu = dict(SERVICES[f"{name}-gpu"])
     assert gpu.pop("profiles") == ["gpu"]
     assert gpu.pop("deploy")["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
-    assert gpu == SERVICES[name]
+    twin = dict(SERVICES[name])
+    assert gpu.pop("environment") == twin.pop("environment") | {"WHATIF_REQUIRE_GPU": "true"}
+    assert twin.pop("scale").startswith(f"${{{name.upper()}_WORKERS:-")
+    assert gpu == twin
 
 
 def test_the_services_train_and_answer(tmp_path, postgres, demo_files):

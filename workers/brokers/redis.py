@@ -6,8 +6,7 @@ from typing import Any
 
 from celery import Celery
 from kombu.utils.url import as_url
-from redis import RedisError
-from redis.connection import parse_url
+from redis import ConnectionPool, RedisError
 
 from workers.jobs.broker import MAX_MESSAGES, Wake
 from workers.jobs.records import QUEUES_OF, Pool
@@ -46,7 +45,7 @@ class _Celery(Celery):  # type: ignore[misc]
         super().__init__(
             "whatif", backend="disabled", loader="app", set_as_current=False, fixups=[]
         )
-        given = parse_url(url)
+        given = ConnectionPool.from_url(url).connection_kwargs
         # Celery would read another database from the same URL, and verify no certificate.
         self._address = as_url(
             "redis",

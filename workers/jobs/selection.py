@@ -14,6 +14,10 @@ OWNER = func.coalesce(jobs.c.owner, "")
 """Jobs that came without a key count as those of one key."""
 
 
+def owned_by(*keys: str | None) -> ColumnElement[bool]:
+    return OWNER.in_([key or "" for key in keys])
+
+
 @dataclass(frozen=True)
 class Selection:
     """A field that is empty selects every job."""
@@ -27,12 +31,10 @@ class Selection:
 
     @property
     def condition(self) -> ColumnElement[bool]:
-        allowed = [
-            (jobs.c.kind, self.kinds),
-            (jobs.c.status, self.statuses),
-            (OWNER, [owner or "" for owner in self.owners]),
-        ]
-        conditions: list[ColumnElement[bool]] = [c.in_(values) for c, values in allowed if values]
+        conditions = [owned_by(*self.owners)] if self.owners else []
+        for column, allowed in (jobs.c.kind, self.kinds), (jobs.c.status, self.statuses):
+            if allowed:
+                conditions.append(column.in_(allowed))
         if self.subject:
             conditions.append(mentions(jobs.c.subject, self.subject))
         return and_(true(), *conditions)

@@ -20,7 +20,7 @@ from workers.jobs.interrupts import Aborted, holding
 from workers.jobs.lease import Lease, LeaseLost
 from workers.jobs.presence import worker_name
 from workers.jobs.records import Kind, Pool
-from workers.jobs.selection import OWNER
+from workers.jobs.selection import owned_by
 from workers.jobs.turns import Turns
 from workers.logs import log
 from workers.settings import Settings
@@ -90,7 +90,7 @@ class Worker:
         """From the middle of a longer job, answer questions and let other keys' batches go on."""
         if not self._serving:
             return
-        others_batch = (jobs.c.kind == "batch") & ((lease.owner or "") != OWNER)
+        others_batch = (jobs.c.kind == "batch") & ~owned_by(lease.owner)
         turns, began = self._turns_at((jobs.c.queue == "rollout") | others_batch), time.monotonic()
         with holding(None):
             while self._take(turns) and time.monotonic() - began < seconds:

@@ -1,6 +1,5 @@
 """Asking, and reading answers back."""
 
-from collections.abc import Callable
 from io import BytesIO
 from typing import Annotated
 
@@ -10,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from app.api.exchange import openapi
 from app.api.exchange.downloads import TABLE, table_response
+from app.api.exchange.numbers import download
 from app.api.exchange.remembering import RememberingRoute
 from app.api.exchange.waiting import json_response, outcome, start_job, submit_order
 from app.api.middleware.telemetry import cache_hits, cache_misses
@@ -19,12 +19,9 @@ from model.reports.export import Format, table
 from model.scenarios.answer import Answer
 from model.scenarios.request import Scenario
 from model.scenarios.trajectories import Trajectories
-from workers.errors import NotFound
-from workers.jobs.records import Kind
 from workers.requests.answers import (
     Inquiry,
     get_answer,
-    hubverse_key,
     inquiry_behind,
     stored_answer,
 )
@@ -107,7 +104,7 @@ async def read_table(
         frame = table(inquiry.resolved, Trajectories.from_bytes(content), region or None)
         return table_response(frame, format, f"scenario-{id}")
 
-    return await _download(request, inquiry, id, key, "scenario", reply)
+    return await download(request, inquiry, id, key, "scenario", reply)
 
 
 @router.get(
@@ -126,28 +123,4 @@ async def read_hubverse(
     def reply(content: bytes) -> Response:
         return table_response(pl.read_parquet(BytesIO(content)), format, f"hubverse-{id}")
 
-    return await _download(request, inquiry, id, hubverse_key(key), "hubverse", reply)
-
-
-async def _download(
-    request: Request,
-    inquiry: Inquiry,
-    answer_id: str,
-    key: str,
-    kind: Kind,
-    reply: Callable[[bytes], Response],
-) -> Response:
-    """Reply from stored numbers, which a job computes first if they are not there."""
-    store = service_of(request).trajectories
-    content = await run_in_threadpool(store.get, key)
-    if content is None and inquiry.answer_id == answer_id:
-        waited = await outcome(request, await start_job(request, lambda: inquiry.order(kind)))
-        if waited.status_code == 202:
-            return waited
-        content = await run_in_threadpool(store.get, key)
-    if content is None:
-        raise NotFound(
-            "These numbers are not stored, and this release would compute others than the "
-            "answer's. Submit its `request` again."
-        )
-    return await run_in_threadpool(reply, content)
+    return await download(request, inquiry, id, key, "hubverse", reply)

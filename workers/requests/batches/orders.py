@@ -18,7 +18,7 @@ from workers.catalog.tables import batch_items, batches, jobs
 from workers.errors import Failure, NotFound, QueueFull
 from workers.jobs.presence import live_workers
 from workers.jobs.records import UNFINISHED
-from workers.jobs.selection import OWNER
+from workers.jobs.selection import owned_by
 from workers.jobs.submit import Order
 from workers.requests.batches.reading import names_in
 from workers.requests.pins import Pin, pin_versions
@@ -130,7 +130,7 @@ def _pin_each(home: Home, scenarios: Sequence[Any]) -> tuple[list[Pin], list[Lis
 def _require_room(home: Home, count: int, owner: str | None) -> None:
     left = select(func.sum(batches.c.total - batches.c.done))
     left = left.join_from(jobs, batches, jobs.c.id == batches.c.id).where(
-        UNFINISHED, (owner or "") == OWNER
+        UNFINISHED, owned_by(owner)
     )
     waiting, limit = home.catalog.rows(left)[0][0] or 0, home.settings.max_queued_scenarios
     if waiting + count > limit:

@@ -42,7 +42,7 @@ def names_in(scenario: Raw) -> tuple[str, str | None]:
 
 
 def _read_field(name: str, text: Raw) -> Any:
-    listed = name == "scenarios" and memoryview(text)[:1] == b"["
+    listed = name == "scenarios" and memoryview(text)[0] == ord("[")
     parts = _ITEMS.decode(text) if listed else [text]
     if max(map(len, parts), default=0) > MAX_PART_MB * MEGABYTE:
         raise TooLarge(f"One part of a batch may take at most {MAX_PART_MB} MiB.", name)

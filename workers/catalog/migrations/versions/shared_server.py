@@ -58,7 +58,7 @@ def upgrade() -> None:
 def _compress(name: str, content: str, *keys: str) -> None:
     """A row at a time, since together they may not fit in memory."""
     db, rows = op.get_bind(), table(name, column(content, LargeBinary), *map(column, keys))
-    for found in db.execute(select(rows.c[keys])).mappings().all():
+    for found in db.execute(select(*rows.c[keys])).mappings().all():
         this = and_(*(rows.c[key] == found[key] for key in keys))
         plain = db.execute(select(rows.c[content]).where(this)).scalar_one()
         db.execute(rows.update().where(this).values({content: zlib.compress(plain, 1)}))
