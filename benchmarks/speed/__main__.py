@@ -9,9 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.report import table
-from benchmarks.speed import engine, scale, service
+from benchmarks.speed import engine, scale, service, sharing
 
-PARTS = {"engine": lambda _: engine.rows(), "service": service.rows, "scale": scale.rows}
+PARTS = {
+    "engine": lambda _: engine.rows(),
+    "service": service.rows,
+    "sharing": sharing.rows,
+    "scale": scale.rows,
+}
 
 
 def rows(parts: list[str]) -> Iterator[tuple[str, str]]:
