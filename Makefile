@@ -34,6 +34,6 @@ lint: .venv/developed
 # Run it after changing pyproject.toml. Each build of torch pins its own GPU libraries.
 constraints:
 	$(PYTHON) -m venv --clear build/constraints
-	build/constraints/bin/python -m pip install --quiet -e '.[dev]'
+	build/constraints/bin/python -m pip install --quiet -e '.[dev,benchmarks]'
 	build/constraints/bin/python -m pip freeze --exclude-editable > build/frozen.txt
 	sed -E -e 's/\+.*//' -e '/^(nvidia|cuda|triton)/d' build/frozen.txt > constraints.txt

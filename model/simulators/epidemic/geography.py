@@ -32,7 +32,7 @@ class Geography:
     @property
     def urban(self) -> Float[np.ndarray, " region"]:
         """Near one in the denser half of the regions, and near zero in the rest."""
-        return 1 / (1 + (_TYPICAL_DENSITY / self.density) ** 4)
+        return np.asarray(1 / (1 + (_TYPICAL_DENSITY / self.density) ** 4))
 
 
 def draw_geography(spec: WorldSpec) -> Geography:
