@@ -30,6 +30,10 @@ class Geography:
     """People a square kilometre."""
 
     @property
+    def columns(self) -> dict[str, list[str] | list[float]]:
+        return {"name": list(self.names), "lat": self.lat.tolist(), "lon": self.lon.tolist()}
+
+    @property
     def urban(self) -> Float[np.ndarray, " region"]:
         """Near one in the denser half of the regions, and near zero in the rest."""
         return np.asarray(1 / (1 + (_TYPICAL_DENSITY / self.density) ** 4))

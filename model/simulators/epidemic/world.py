@@ -34,8 +34,7 @@ class World:
     @property
     def regions(self) -> dict[str, list[str] | list[float]]:
         """The columns of the `regions` table that a panel does not hold."""
-        places = self.geography
-        return {"name": list(places.names), "lat": places.lat.tolist(), "lon": places.lon.tolist()}
+        return self.geography.columns
 
     def replay(self, calendar: Calendar, factor: Factor = 1) -> Values:
         """Expected cases and deaths under a calendar of any length, with the factual run's luck.
