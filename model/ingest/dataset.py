@@ -19,6 +19,8 @@ from model.core.spans import Spans
 from model.ingest.frames import days_of, names_of, steps_of
 from model.ingest.groups import groups_of
 from model.ingest.kinds import inferred_kind
+from model.ingest.mending.codes import missing_codes
+from model.ingest.mending.mend import Mend, Mended, mended
 from model.ingest.note import Note
 from model.ingest.options import ReadOptions
 from model.ingest.totals import looks_cumulative
@@ -85,7 +87,7 @@ class Dataset:
         population, cohort = self.regions["population"].to_numpy(), "system" in self.keys
         found = {
             column: declared.get(column)
-            or inferred_kind(column, self.reported[..., at], population, self.grid, cohort)
+            or inferred_kind(column, self.values[..., at], population, self.grid, cohort)
             for at, column in enumerate(self.columns)
         }
         return {column: cast(Kind, kind) for column, kind in found.items() if kind}
@@ -130,7 +132,16 @@ class Dataset:
         return content.hexdigest()
 
     @cached_property
-    def panel(self) -> Panel:
+    def panel(self) -> Mended:
+        return mended(self._panel_as_reported(), self.options.as_reported)
+
+    @property
+    def mends(self) -> list[Mend]:
+        """Where the panel differs from what was reported."""
+        coded = [Mend("missing_code", column, cells) for column, cells in self._coded.items()]
+        return coded + self.panel.mends
+
+    def _panel_as_reported(self) -> Panel:
         trait_names = self.regions.select(pl.col(pl.Float64)).drop(PLACE).columns
         traits = np.array([self.regions[name].to_numpy() for name in trait_names], np.float32)
         return Panel(
@@ -138,7 +149,7 @@ class Dataset:
             step=self.step,
             regions=tuple(self.regions["region"]),
             columns=tuple(self.columns),
-            values=self.reported,
+            values=self.values,
             policies=tuple(self.policy_names),
             spans=self._spans(),
             flows=self._flows(),
@@ -151,6 +162,20 @@ class Dataset:
             kinds=self.kinds,
             groups=self.groups,
         )
+
+    @cached_property
+    def _coded(self) -> dict[str, np.ndarray]:
+        checked = [column for column in self.columns if column not in self.options.as_reported]
+        found = {c: missing_codes(self.reported[..., self.columns.index(c)]) for c in checked}
+        return {column: cells for column, cells in found.items() if cells.any()}
+
+    @cached_property
+    def values(self) -> Values:
+        """What was reported, without the codes for missing values."""
+        values = self.reported.copy() if self._coded else self.reported
+        for column, cells in self._coded.items():
+            values[cells, self.columns.index(column)] = np.nan
+        return values
 
     @cached_property
     def reported(self) -> Values:

@@ -63,6 +63,10 @@ def inferred_kind(
 
 def _is_smooth(values: np.ndarray) -> bool:
     """Second differences of Poisson counts have a variance of six times their mean."""
+    held = np.diff(values, axis=0)[values[1:] > 0] == 0
+    # A limit or a capacity stays put, and then jumps.
+    if len(held) >= _ENOUGH and held.mean() > 0.9:
+        return True
     bends = np.diff(values, 2, axis=0)
     known = np.isfinite(bends)
     if np.count_nonzero(known) < _ENOUGH:

@@ -13,6 +13,8 @@ MAX_STEPS = 7_500
 MAX_POLICIES = 200
 MAX_CELLS = 50_000_000
 """Of one table as it is read, and of each array that the tables come to."""
+EVERYONE = 1e10
+"""More than have ever lived at one time: the ceiling where a population is unknown."""
 
 
 def require(count: int, limit: int, what: str, field: str | None = None) -> None:

@@ -1,7 +1,8 @@
 """From users' files to a dataset, or to its next version."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -11,10 +12,11 @@ from model.core.names import fold
 from model.ingest import limits
 from model.ingest.assembly.assemble import Assembly
 from model.ingest.assembly.thresholds import Threshold
+from model.ingest.checks.impossible import refuse_impossible
 from model.ingest.dataset import Dataset
 from model.ingest.frames import same_as_before
-from model.ingest.impossible import refuse_impossible
 from model.ingest.options import TABLES, ReadOptions, TableName
+from model.ingest.problems import all_of
 from model.ingest.reading.files import open_tables
 from model.ingest.reading.margins import without_margins
 from model.ingest.reading.naming import files_in
@@ -52,17 +54,26 @@ def _read(previous: Dataset | None, files: Mapping[str, Path], options: ReadOpti
             raise InvalidInput(f"There is no {name} table. Send it as a file or a sheet.", name)
     earlier = previous.options if previous else _DEFAULTS
     _require_known_headers(tables, options, earlier)
-    tables = {name: with_dates(table, options) for name, table in tables.items()}
+    tables = _each(with_dates, tables, options)
     tables = with_regions({name: without_margins(t) for name, t in tables.items()}, options)
     tables = without_left_out(tables, options, earlier)
-    tables = {name: typed(table, options) for name, table in tables.items()}
+    tables = _each(typed, tables, options)
     options = _with_known_columns(tables, previous, options)
-    tables = {name: _blanks_as_zero(table, options) for name, table in tables.items()}
+    tables = _each(_blanks_as_zero, tables, options)
     assembly = Assembly(tables, previous, options)
     dataset = assembly.dataset()
     _require_usable(dataset)
     refuse_impossible(dataset, assembly.sent)
     return dataset
+
+
+def _each(
+    change: Callable[[Table, ReadOptions], Table],
+    tables: Mapping[TableName, Table],
+    options: ReadOptions,
+) -> dict[TableName, Table]:
+    changed = all_of(partial(change, table, options) for table in tables.values())
+    return {table.name: table for table in changed}
 
 
 def _blanks_as_zero(table: Table, options: ReadOptions) -> Table:

@@ -5,10 +5,10 @@ import numpy as np
 from model.core.errors import InvalidInput, TooLarge
 from model.core.matching import match
 from model.core.options import TrainingOptions
+from model.core.outcome import EPIDEMIC_COUNTS as PEOPLE
 from model.core.panel import Panel
 from model.core.series import period_of
 from model.core.spec import Spec
-from model.ingest.people import PEOPLE
 
 MOST_ALL_PAIRS = 150
 """Regions in a system beyond which `cagode-paper` needs more memory than a server has."""

@@ -11,9 +11,9 @@ from sqlalchemy import Connection
 from model.core.grid import Step
 from model.core.outcome import Kind
 from model.ingest import store
+from model.ingest.checks.notes import notes
 from model.ingest.dataset import Dataset
 from model.ingest.note import Note
-from model.ingest.notes import notes
 from model.ingest.options import ReadOptions
 from model.ingest.read import append
 from workers.catalog.database import AnyRow

@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Mapping
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 
@@ -12,7 +13,9 @@ import polars.selectors as cs
 from model.core.errors import InvalidInput, unknown_name
 from model.ingest import limits
 from model.ingest.options import TABLES, ReadOptions, TableName
+from model.ingest.problems import all_of
 from model.ingest.reading.naming import WORKBOOK
+from model.ingest.reading.stata import MAGIC, read_stata
 from model.ingest.reading.table import Table, table_of
 from model.ingest.reading.text import read_csv
 from model.ingest.reading.workbook import read_workbook
@@ -20,27 +23,32 @@ from model.ingest.reading.workbook import read_workbook
 
 def open_tables(files: Mapping[str, Path], options: ReadOptions) -> dict[TableName, Table]:
     """A table's own file comes before a sheet of its name in another's workbook."""
-    tables: dict[TableName, Table] = {}
-    for key, path in files.items():
-        if key not in (*TABLES, WORKBOOK):
-            raise unknown_name("table", key, (*TABLES, WORKBOOK), key)
-        content = _content(path, key)
-        if content.startswith(b"\xd0\xcf\x11\xe0"):
-            raise InvalidInput(
-                f"{path.name} is an xls workbook, or has a password. Save it as plain xlsx.", key
-            )
-        if key not in TABLES or content.startswith(b"PK\x03\x04"):
-            wanted = {table for table in TABLES if table == key or table not in files}
-            found = read_workbook(content, key, wanted, path.name, options)
-        elif content.startswith(b"PAR1"):
-            found = [_read_parquet(content, key, path.name, options)]
-        else:
-            found = [read_csv(content, key, path.name, options)]
-        tables |= {table.name: table for table in found}
-    return tables
+    found = all_of(partial(_tables_in, key, files, options) for key in files)
+    return {table.name: table for tables in found for table in tables}
 
 
-def _content(path: Path, key: str) -> bytes:
+def _tables_in(key: str, files: Mapping[str, Path], options: ReadOptions) -> list[Table]:
+    content, source = content_of(files[key], key), files[key].name
+    if key not in TABLES or is_workbook(content):
+        wanted = {table for table in TABLES if table == key or table not in files}
+        return read_workbook(content, key, wanted, source, options)
+    return [read_table(content, key, source, options)]
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith(b"PK\x03\x04")
+
+
+def read_table(content: bytes, name: TableName, source: str, options: ReadOptions) -> Table:
+    """From a file that is no workbook."""
+    if content.startswith(b"PAR1"):
+        return _read_parquet(content, name, source, options)
+    return (read_stata if MAGIC.match(content) else read_csv)(content, name, source, options)
+
+
+def content_of(path: Path, key: str) -> bytes:
+    if key not in (*TABLES, WORKBOOK):
+        raise unknown_name("table", key, (*TABLES, WORKBOOK), key)
     try:
         limits.require_bytes(path.stat().st_size, path.name, key)
         content = path.read_bytes()
@@ -53,6 +61,9 @@ def _content(path: Path, key: str) -> bytes:
         raise InvalidInput(f"{path.name} is damaged or cut short. Pack it again.", key) from error
     except OSError as error:
         raise InvalidInput(f"{path.name} cannot be read: {error.strerror}.", key) from error
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        message = f"{path.name} is an xls workbook, or has a password. Save it as plain xlsx."
+        raise InvalidInput(message, key)
     return content
 
 
@@ -70,10 +81,6 @@ def _read_parquet(content: bytes, name: TableName, source: str, options: ReadOpt
         ):
             raise InvalidInput(f"{source} has nested columns. Write one value to a cell.", name)
         body = pl.read_parquet(content)
-        # By way of text, a float32 0.1 stays 0.1.
-        body = body.with_columns(
-            (cs.by_dtype(pl.Float32) | cs.decimal()).cast(pl.String).cast(pl.Float64)
-        )
         body = body.with_columns((~cs.numeric()).cast(pl.String))
     except (ArrowException, OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as e:
         raise InvalidInput(f"{source} cannot be read as Parquet. Write it again.", name) from e

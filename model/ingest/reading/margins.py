@@ -26,6 +26,18 @@ def _totals(table: Table) -> pl.Series:
     if {"date", "region"} <= set(table.columns):
         label = pl.coalesce(pl.col("date", "region").cast(pl.String))
         return cells.filter(label.str.contains(rf"\b{TOTAL}\b"))[ROW]
+    if {"region", "start"} <= set(table.columns):
+        # A span has a day to start on. A totals row has none there, or a sum of the days.
+        label = pl.col(table.columns[0]).cast(pl.String).str.contains(f"^{TOTAL}$")
+        unnamed = pl.any_horizontal(
+            pl.selectors.by_name("region", "policy", require_all=False).is_null()
+        )
+        counted = (
+            pl.col("policy" if "policy" in table.columns else "start")
+            .cast(pl.String)
+            .str.contains(r"^\d+$")
+        )
+        return cells.filter(label & (unnamed | counted | pl.col("start").is_null()))[ROW]
     # A dataset of one or two regions may well call one of them Total.
     foot = cells[3:].tail(1) if table.name in ("regions", "flows") else cells.clear()
     return foot.filter(pl.col(table.columns[0]).cast(pl.String).str.contains(f"^{TOTAL}$"))[ROW]

@@ -1,15 +1,16 @@
 """Numbers as people write them."""
 
 from collections.abc import Sequence
+from functools import partial
 
+import numpy as np
 import polars as pl
 
+from model.core.outcome import EPIDEMIC_COUNTS
+from model.ingest.kinds import counts_people
 from model.ingest.options import ReadOptions
-from model.ingest.people import PEOPLE
+from model.ingest.problems import all_of
 from model.ingest.reading.table import Table
-
-COUNTS = (*PEOPLE, "population")
-"""Whole by nature, so that 1.234 among them is more likely a thousand than a fraction."""
 
 MISSING = ("na", "n/a", "#n/a", "nan", "null", "none", "<na>")
 LARGEST = 1e18
@@ -35,7 +36,11 @@ def numeric_columns(table: Table, columns: Sequence[str]) -> list[str]:
             return False
         return 10 * int((numbers | switches).sum()) >= len(text) >= 3 * int(bands.sum())
 
-    return [c for c in columns if c in (*COUNTS, "lat", "lon") or is_numeric(table.cells[c])]
+    return [
+        c
+        for c in columns
+        if c in ("lat", "lon", "population", *EPIDEMIC_COUNTS) or is_numeric(table.cells[c])
+    ]
 
 
 def read_numbers(table: Table, columns: Sequence[str], options: ReadOptions) -> list[pl.Series]:
@@ -47,12 +52,29 @@ def read_numbers(table: Table, columns: Sequence[str], options: ReadOptions) -> 
     if table.separator is None and shared == "point":
         # Cells typed as numbers have a point wherever the file is from.
         shared = None
-    parsed = []
-    for column in columns:
+
+    def parsed(column: str) -> pl.Series:
         mark = proven[column] if len(marked[column]) else "point"
         mark = mark or _likely_mark(table, column, marked[column], options.decimal or shared)
-        parsed.append(_parse(table, column, mark))
-    return parsed
+        return _parse(table, column, mark)
+
+    return all_of(partial(parsed, column) for column in columns)
+
+
+def strays(sizes: np.ndarray, ceiling: np.ndarray | float) -> np.ndarray:
+    """The sizes above their `ceiling`, if they are rare and a hundred times any within it.
+
+    Money or trips may well exceed a population, but then they do so often, or by degrees.
+    """
+    above = sizes > ceiling
+    within = sizes[(sizes > 0) & ~above]
+    rare = len(within) >= max(5, 20 * (int(above.sum()) - 1))
+    return np.asarray(above & (rare and (sizes[above] > 100 * within.max()).all()))
+
+
+def _is_whole(column: str) -> bool:
+    """Among numbers of people, 1.234 is more likely a thousand than a fraction."""
+    return column == "population" or counts_people(column)
 
 
 def _cleaned(text: pl.Series) -> pl.Series:
@@ -84,13 +106,13 @@ def _likely_mark(table: Table, column: str, marked: pl.Series, known: str | None
         return as_decimal
     if known:
         return known
-    if table.separator == "," and not (has_point and column in COUNTS):
+    if table.separator == "," and not (has_point and _is_whole(column)):
         return "point"
     cells = table.cells[column]
     # Among counts, the mark groups thousands if it is just the small numbers that go without.
     plain = cells.filter(cells.str.contains(r"^-?\d+$"))
     small = not plain.str.contains(r"\d{4}").any() and (len(plain) or column == "population")
-    if column in COUNTS and table.separator != "," and small:
+    if _is_whole(column) and table.separator != "," and small:
         table.note(
             "thousands",
             f"{marked[0]!r} and its like in {column} were read as thousands. "
@@ -115,7 +137,7 @@ def _parse(table: Table, column: str, mark: str) -> pl.Series:
         bare = text.str.replace_all(f"[{',' if mark == 'point' else '.'} '\u2019]", "")
         numbers = bare.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         faulty = text.is_not_null() & (numbers.is_null() | ~text.str.contains(_WRITTEN_WITH[mark]))
-        if column not in COUNTS and not (numbers > 1).any():
+        if not _is_whole(column) and not (numbers > 1).any():
             numbers, faulty = numbers.fill_null(switches), faulty & switches.is_null()
         table.refuse(
             faulty,

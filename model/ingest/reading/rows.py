@@ -6,11 +6,12 @@ from dataclasses import replace
 import polars as pl
 
 from model.core.names import tidy
+from model.ingest.limits import EVERYONE
 from model.ingest.note import listing
 from model.ingest.options import ReadOptions
-from model.ingest.people import EVERYONE, strays
+from model.ingest.problems import all_of
 from model.ingest.reading.dates import period_named, read_dates
-from model.ingest.reading.numbers import numeric_columns, read_numbers
+from model.ingest.reading.numbers import numeric_columns, read_numbers, strays
 from model.ingest.reading.reshape import region_parts
 from model.ingest.reading.table import REQUIRED, ROW, Table
 
@@ -46,10 +47,14 @@ def is_on_off(policies: Table) -> bool:
 def _series(table: Table, options: ReadOptions) -> pl.DataFrame:
     table.require(REQUIRED["observations"])
     measures = _measures(table, options)
-    names = _names(table, ["region"])
-    rows = names.with_columns(
-        *read_dates(table, ["date"], options), *read_numbers(table, measures, options)
+    named, dates, numbers = all_of(
+        [
+            lambda: _names(table, ["region"]).get_columns(),
+            lambda: read_dates(table, ["date"], options),
+            lambda: read_numbers(table, measures, options),
+        ]
     )
+    names, rows = pl.DataFrame(named), pl.DataFrame([*named, *dates, *numbers])
     if table.name != "observations":
         return rows
     # Text that tells rows of one date and region apart is kept too, for the refusal to name it.

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
-from model.core.errors import InvalidInput, suggestion
+from model.core.errors import InvalidInput
 from model.core.grid import Step
 from model.core.names import fold, tidy
 from model.ingest import limits
-from model.ingest.note import Note
+from model.ingest.note import Note, listing
 from model.ingest.options import ReadOptions, TableName
+from model.ingest.problems import refuse_all
+from model.ingest.reading.guesses import likely_column
 
 ROW = "row number"
 """As a spreadsheet shows it. No folded header has a space, so none can collide with this."""
@@ -57,17 +61,21 @@ class Table:
         return self.cells.columns[1:]
 
     def require(self, columns: Sequence[str]) -> None:
-        for column in columns:
-            if column not in self.columns:
-                others = [self.headers[c] for c in self.columns if c not in columns]
-                hint = f" {suggestion(column, others)}" if others else ""
-                raise InvalidInput(
-                    f"{self.source} has no column {column!r}.{hint} It needs a row for each "
-                    f"{_A_ROW[self.name]}. If it has that, rename the header, or map it with the "
-                    f'option `columns`, as in {{"your header": "{column}"}}.',
-                    self.name,
-                    column,
-                )
+        others = {c: self.headers[c] for c in self.columns if c not in columns}
+        refuse_all(
+            [self._lacks(column, others) for column in columns if column not in self.columns]
+        )
+
+    def _lacks(self, column: str, others: dict[str, str]) -> InvalidInput:
+        near = get_close_matches(column, others, n=1, cutoff=0.7)
+        if likely := likely_column(column, others) or next(iter(near), None):
+            fix = f"Did you mean {others[likely]!r}? Then give the option `columns`: "
+            fix += f"{others[likely]}={column}."
+        else:
+            fix = f"Rename a header, or map it with the option `columns`: HEADER={column}."
+            fix += f" It has {listing(list(others.values()), shown=12)}." if others else ""
+            fix += f" It needs a row for each {_A_ROW[self.name]}."
+        return InvalidInput(f"{self.source} has no column {column!r}. {fix}", self.name, column)
 
     def error(self, rows: Sequence[int], column: str | None, cause: str) -> InvalidInput:
         place = f"row{'s' * (len(rows) > 1)} {' and '.join(map(str, rows))}"
@@ -114,6 +122,11 @@ def table_of(
 ) -> Table:
     """Name the columns of `body`, which begins right under `header_row`, and drop blank rows."""
     headers = [tidy(cell or "") for cell in header] + [""] * (body.width - len(header))
+    # By way of text, a float32 0.1 stays 0.1.
+    body = body.with_columns(
+        (cs.by_dtype(pl.Float32) | cs.decimal()).cast(pl.String).cast(pl.Float64)
+    )
+    body = body.with_columns((~cs.numeric()).cast(pl.String))
     body = body.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
     mapped = {_mapped(written, name, options) for written in headers}
     columns: dict[str, pl.Series] = {}

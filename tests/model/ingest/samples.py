@@ -7,7 +7,7 @@ from io import BytesIO, StringIO
 import numpy as np
 import xlsxwriter
 
-from model.ingest.notes import notes
+from model.ingest.checks.notes import notes
 
 NO_SPANS = "region,policy,start,end\n"
 CLEAN = {
@@ -73,6 +73,15 @@ def rewritten(columns, change, separator=","):
 def series(values, step=1, column="cases", region="A", first=date(2021, 1, 1)):
     """Observations of one region. None leaves a row out."""
     rows = [(first + timedelta(i * step), region, v) for i, v in enumerate(values) if v is not None]
+    return text_of([("date", "region", column), *rows])
+
+
+def table_of(values, column, step=1, first=date(2021, 1, 1)):
+    """Observations of regions R0, R1 and so on, from an array of steps by regions."""
+    rows = [
+        (first + timedelta(at * step), f"R{region}", "" if np.isnan(value) else f"{value:.0f}")
+        for (at, region), value in np.ndenumerate(values)
+    ]
     return text_of([("date", "region", column), *rows])
 
 

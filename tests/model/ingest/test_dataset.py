@@ -8,8 +8,8 @@ from numpy.testing import assert_array_equal
 
 from model.core.errors import CorruptFile, InvalidInput
 from model.ingest import store
+from model.ingest.checks.notes import notes
 from model.ingest.export import write_folder
-from model.ingest.notes import notes
 from model.ingest.read import read_folder
 from model.simulators import epidemic, tumour
 from tests.model.ingest.samples import CLEAN, first_series, series

@@ -1,16 +1,17 @@
 from datetime import date, timedelta
 from itertools import accumulate
 
+import numpy as np
 import pytest
 
 from model.core.errors import InvalidInput
-from tests.model.ingest.samples import CLEAN, first_series, noted, series, text_of
+from tests.model.ingest.samples import CLEAN, first_series, noted, series, table_of, text_of
 
 TOWN = "region,population\nA,5000\n"
 USUAL = [12, 9, 14, 8, 11, 7, 13, 10]
 
 
-@pytest.mark.parametrize("column", ["cases", "deaths"])
+@pytest.mark.parametrize("column", ["cases", "new_admissions"])
 @pytest.mark.parametrize("value", [5001, -5001, "1e12"])
 def test_more_people_than_the_population_are_refused_by_cell(read_alone, column, value):
     with pytest.raises(InvalidInput, match=f"row 4, column '{column}'.*population of A, 5,000"):
@@ -44,9 +45,10 @@ def test_a_later_version_is_held_to_the_population_too(read_alone, add):
         add(first, regions="region,population\nA,100\n")
 
 
-def test_another_column_is_refused_only_for_a_stray_value(read_alone):
-    with pytest.raises(InvalidInput, match="row 10, column 'admissions': 999,999"):
-        read_alone(series([*USUAL, 999_999], column="admissions"), regions=TOWN)
+def test_one_large_value_in_another_column_is_kept_and_noted(read_alone):
+    dataset = read_alone(series([*USUAL, 600_000], column="aid"), regions=TOWN)
+    assert first_series(dataset, "aid")[-1] == 600_000
+    assert "A 600000 on 2021-01-09" in noted(dataset, "stray")[0].message
 
 
 @pytest.mark.parametrize(
@@ -70,20 +72,6 @@ def test_a_population_in_thousands_is_noted_where_no_day_exceeds_it(read_alone):
     assert noted(dataset, "small_population")[0].regions == ("A",)
 
 
-def test_a_code_for_missing_is_refused_but_a_revision_of_that_size_is_kept(read_alone):
-    with pytest.raises(InvalidInput, match=r"row 3.*-999 stands in 3 cells"):
-        read_alone(series([5, -999, 7, -999, -2, -999]))
-    assert first_series(read_alone(series([5, -999, 7]))) == [5, -999, 7]
-
-
-def test_weekly_counts_among_daily_ones_are_refused(read_alone):
-    weeks = ([None] * 6 + [70]) * 6
-    with pytest.raises(InvalidInput, match=r"row 10.*from here on A reports once a week"):
-        read_alone(series(USUAL + weeks))
-    assert read_alone(series(USUAL + weeks[7:])).step == "day"
-    assert read_alone(series(USUAL + weeks, column="volume")).step == "day"
-
-
 def with_whole(name, parts, beyond=0):
     rows = [("date", "region", "cases")]
     for day, value in enumerate(USUAL):
@@ -102,3 +90,35 @@ def test_a_region_that_totals_the_others_is_refused(read_alone, name, parts, bey
 def test_a_sum_that_could_be_chance_is_noted_and_a_large_region_is_not(read_alone):
     assert noted(read_alone(with_whole("US", 2)), "total_region")[0].regions == ("US",)
     assert not noted(read_alone(with_whole("Capital", 4, beyond=3)), "total_region")
+
+
+def districts(seed):
+    trend = np.exp(np.sin(np.arange(40) / 9))[:, None]
+    return np.random.default_rng(seed).poisson(trend * [400, 150, 90, 260, 60, 120]).astype(float)
+
+
+@pytest.mark.parametrize(
+    "totals",
+    [
+        lambda d: [d.sum(1) * np.where(np.arange(40) % 5, 1, 1.01)],
+        lambda d: [d.sum(1) * 1.03],
+        lambda d: [d[:, :3].sum(1), d[:, 3:].sum(1), d.sum(1)],
+        lambda d: [d[:, 1:4].sum(1)],
+    ],
+    ids=["inexact", "with some of unknown residence", "nested", "one province"],
+)
+def test_totals_at_any_level_are_refused_until_they_are_left_out(read_alone, totals):
+    parts = districts(0)
+    text = table_of(np.column_stack([parts, *totals(parts)]), "callouts")
+    names = [f"R{6 + at}" for at in range(len(totals(parts)))]
+    with pytest.raises(
+        InvalidInput, match=f"column 'callouts': {', '.join(map(repr, names))} look"
+    ):
+        read_alone(text)
+    assert read_alone(text, {"leave_out": names}).panel.values.sum() == parts.sum()
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_a_capital_as_large_as_all_the_rest_is_no_total(read_alone, seed):
+    values = np.column_stack([districts(seed), districts(seed + 10).sum(1)])
+    assert not noted(read_alone(table_of(values, "callouts")), "total_region")

@@ -1,6 +1,6 @@
 from datetime import date
 
-from model.ingest.notes import notes
+from model.ingest.checks.notes import notes
 from tests.model.ingest.samples import NO_SPANS, noted, series
 
 

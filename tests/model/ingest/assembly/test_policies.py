@@ -109,3 +109,39 @@ def test_the_real_policies_as_on_off_columns_give_the_same_dataset(
         (folder / "observations.csv").read_bytes(), policies=(folder / "policies.csv").read_bytes()
     )
     assert read_alone(wide.write_csv(), policies=None).digest == as_spans.digest
+
+
+def test_empty_cells_before_the_first_filled_one_invent_no_start(read_alone):
+    text = beside(["", "", "", 1, 1, 0])
+    dataset = read_alone(text, policies=None)
+    assert spans(dataset) == [("A", "Masks", 1, 5)]
+    assert "start is unknown" in noted(dataset, "uncertain_switch")[0].message
+    zeros = read_alone(text, {"blank_is_zero": ["masks"]}, policies=None)
+    assert spans(zeros) == [("A", "Masks", 4, 5)]
+
+
+def test_a_level_is_the_policy_and_the_flag_beside_it_only_its_scope(read_alone):
+    text = beside([0, 0, 2, 2, 3, 0], name="C1_Schools")
+    text = beside(["", "", 1, 0, 0, ""], text, name="C1_Flag")
+    dataset = read_alone(text, policies=None)
+    assert spans(dataset) == [("A", "C1_Schools", 3, 4, 2), ("A", "C1_Schools", 5, 5, 3)]
+    assert dataset.columns == ["cases"]
+
+
+def test_thresholds_make_policies_of_levels_and_limits(read_alone, add):
+    def table(observations, *rows):
+        for name, cells_ in zip(("Masks", "Limit", "curfew"), zip(*rows, strict=True), strict=True):
+            observations = beside(cells_, observations, name)
+        return observations
+
+    text = table(DAYS, (0, 0, 0), (2, 30, 1), (3, 10, 1), (4, 6, 0), (1, 0, 0))
+    with pytest.raises(InvalidInput, match="1<=limit<=10 if they mean no limit"):
+        read_alone(text, {"policy_columns": ["Limit<=10"]}, policies=None)
+    first = read_alone(text, {"policy_columns": ["Masks >= 3", "1<=Limit<=10"]}, policies=None)
+    assert spans(first) == [
+        ("A", "curfew", 2, 3),
+        ("A", "limit_10_or_less", 3, 4),
+        ("A", "masks_3_or_more", 3, 4),
+    ]
+    later = add(first, observations=table(series([None] * 5 + [4]), (3, 50, 0)))
+    assert (spans(later)[3:], later.columns) == ([("A", "masks_3_or_more", 6, None)], ["cases"])

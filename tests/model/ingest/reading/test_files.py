@@ -1,12 +1,14 @@
 from datetime import date
 from io import BytesIO
 
+import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
 from model.core.errors import InvalidInput
 from model.ingest.read import files_in, read_dataset, read_folder
-from tests.model.ingest.samples import CLEAN, cells, first_series, workbook
+from tests.model.ingest.samples import CLEAN, cells, first_series, noted, workbook
 
 TEXT = ("region", "name", "policy", "origin", "destination")
 
@@ -137,3 +139,41 @@ def test_a_folder_may_hold_just_a_workbook(tmp_path, clean):
 def test_a_folder_that_leaves_doubt_is_refused(tmp_path, names, message):
     with pytest.raises(InvalidInput, match=message):
         files_in(touch(tmp_path, *names))
+
+
+def test_one_file_may_have_any_name(tmp_path):
+    touch(tmp_path, "cigarettes.csv", "policies.csv", "readme.txt")
+    assert files_in(tmp_path)["observations"].name == "cigarettes.csv"
+    assert list(files_in(tmp_path / "cigarettes.csv")) == ["observations"]
+    assert list(files_in(tmp_path / "policies.csv")) == ["policies"]
+
+
+def test_no_sheet_is_passed_over_in_silence(add, clean):
+    day = [["date", "region", "cases"], [date(2021, 1, 15), "NA", 7]]
+    book = workbook(Cases=day, policies=SHEETS["policies"], About=[["Ours"]])
+    later = add(clean, workbook=book)
+    assert later.last == date(2021, 1, 15)
+    assert "'About'" in noted(later, "unused_sheets")[0].message
+    two = workbook(Cases=day, Draft=day, policies=SHEETS["policies"])
+    with pytest.raises(InvalidInput, match=r"'Cases', 'Draft'.*`sheets`"):
+        add(clean, workbook=two)
+    assert add(clean, {"sheets": "observations=cases"}, workbook=two).digest == later.digest
+
+
+def test_a_stata_file_is_read_with_its_labels_and_months(read_alone):
+    rows = pd.DataFrame({"date": pd.to_datetime(["2019-03-01", "2019-04-01"])})
+    rows["region"], rows["rate"] = pd.Categorical(["Ohio"] * 2), np.float32([0.1, 0.3])
+    rows.to_stata(out := BytesIO(), write_index=False, convert_dates={"date": "tm"})
+    dataset = read_alone(out.getvalue())
+    assert dataset.observations.rows()[0] == ("Ohio", date(2019, 3, 31), 0.1)
+    with pytest.raises(InvalidInput, match="cannot be read as a Stata file"):
+        read_alone(out.getvalue()[:200])
+
+
+def test_all_problems_are_reported_at_once(read):
+    observations = CLEAN["observations"].replace("980", "many").replace("2021-01-14,01", "soon,01")
+    with pytest.raises(InvalidInput) as refusal:
+        read(observations=observations, policies="State,Measure,start,end\n")
+    lines = str(refusal.value).splitlines()
+    expected = ["'soon' is not a date", "'many' is not a number", "State=region", "Measure=policy"]
+    assert all(words in line for words, line in zip(expected, lines, strict=True))

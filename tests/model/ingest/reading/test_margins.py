@@ -12,6 +12,8 @@ from tests.model.ingest.samples import CLEAN, NO_SPANS, noted, series, spans
         ("observations", "Summe,NA,16080,\n,01 Total,15,\n"),
         ("observations", "TOTAL,,16127,\n\nSource: the ministry,,,\n* provisional\n"),
         ("policies", "\nAs of 14 January\n"),
+        ("policies", "Total,3,,\n"),
+        ("policies", "Total,,132591,88418\n"),
         ("regions", "Total,,3412496,23.87,129.16,344\n"),
         ("flows", "Total,,91523.5\n"),
     ],

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from model.core.panel import Panel
+from model.ingest.checks.total_regions import total_regions
 from model.ingest.dataset import Dataset
 from model.ingest.frames import labels
-from model.ingest.kinds import named_kind
+from model.ingest.kinds import counts_people, named_kind
+from model.ingest.limits import EVERYONE
 from model.ingest.note import LISTED, Note, counted, first_few, listing
-from model.ingest.people import sum_of_the_rest
+from model.ingest.reading.numbers import strays
 
 __all__ = ["Note", "notes"]
 
@@ -20,6 +22,16 @@ _TREATED = {
     "rate": "Read as rates, which are averaged over time and regions: {}." + _OTHERWISE,
     None: "The data does not show whether these are counts, stocks or rates: {}. To use one as an "
     "outcome, say which it is with the option `kinds`.",
+}
+
+_IF_TRUE = " To keep such values as they are, name the column in the option `as_reported`."
+_MENDED = {
+    "missing_code": "taken for a code for a missing value, and treated as unknown",
+    "stopped_reporting": "of zero where many were expected, as when reporting stops, and treated "
+    "as unknown",
+    "incomplete": "at the end far below the trend, as when reports are still coming in, and "
+    "treated as unknown",
+    "spread": "shared out evenly from a report that covers the gap before it, such as a weekly sum",
 }
 
 BACKLOG_RATIO = 3.5
@@ -34,7 +46,7 @@ def notes(dataset: Dataset) -> list[Note]:
         *(note for column in panel.columns for note in _series(dataset, column, regions)),
         *_policies(panel),
         *_flows(panel, regions),
-        *_sizes(panel, regions),
+        *_sizes(dataset, regions),
     ]
 
 
@@ -77,10 +89,13 @@ def _kinds(dataset: Dataset) -> Iterator[Note]:
 def _series(dataset: Dataset, column: str, regions: list[str]) -> Iterator[Note]:
     panel = dataset.panel
     values = panel.values[:, :, panel.columns.index(column)]
-    missing = np.isnan(values)
+    reported = dataset.reported[:, :, panel.columns.index(column)]
+    missing = np.isnan(reported)
     filled = np.nan_to_num(values)
 
-    def note(kind: str, where: np.ndarray, rank: np.ndarray, says: str) -> Iterator[Note]:
+    def note(
+        kind: str, where: np.ndarray, rank: np.ndarray, says: str, fix: str = ""
+    ) -> Iterator[Note]:
         """A note on the cells in `where`, those of highest `rank` first."""
         cells = np.flatnonzero(where)
         if not len(cells):
@@ -89,26 +104,47 @@ def _series(dataset: Dataset, column: str, regions: list[str]) -> Iterator[Note]
             cells[np.argsort(-rank.flat[cells], kind="stable")[:LISTED]], len(regions)
         )
         examples = [
-            f"{regions[r]}{'' if missing[s, r] else f' {values[s, r]:.7g}'} on {panel.date_of(s)}"
+            f"{regions[r]}{'' if missing[s, r] else f' {reported[s, r]:.7g}'} on {panel.date_of(s)}"
             for s, r in zip(step, region, strict=True)
         ]
         concerned = [*region, *np.flatnonzero(where.any(axis=0))[:LISTED]]
         yield Note(
             kind=kind,
             message=f"{column}: {counted(len(cells), 'value')} {says}: "
-            f"{listing(examples, len(cells))}.",
+            f"{listing(examples, len(cells))}.{fix}",
             column=column,
             regions=first_few(regions[r] for r in concerned),
             dates=tuple(sorted({panel.date_of(s) for s in step})),
         )
 
-    yield from note("gap", missing, filled, "missing, and treated as unknown, never as zero")
+    for mend in dataset.mends:
+        if mend.column == column:
+            yield from note(
+                mend.fault, mend.cells, np.nan_to_num(reported), _MENDED[mend.fault], _IF_TRUE
+            )
+    gaps = missing & np.isnan(values)
+    no_zeros = gaps.any() and np.nanmin(reported) == 1
+    yield from note(
+        "gap",
+        gaps,
+        filled,
+        "missing, and treated as unknown, never as zero",
+        " No cell says 0. If an empty one means that, use the option `blank_is_zero`."
+        * int(no_zeros),
+    )
+    ceiling = np.nan_to_num(panel.population, nan=EVERYONE)
+    yield from note(
+        "stray",
+        strays(np.abs(values), ceiling),
+        filled,
+        "beyond the population and far out of scale with the rest, but kept",
+    )
     if dataset.kinds.get(column) != "count":
         return
     yield from note(
         "revision", filled < 0, -filled, "below zero, kept as a revision of earlier counts"
     )
-    usual, week_off = _usual(filled, ~missing)
+    usual, week_off = _usual(filled, np.isfinite(values))
     backlog = (filled >= BACKLOG_LEAST) & (filled > BACKLOG_RATIO * usual) & (filled > 2 * week_off)
     yield from note(
         "backlog",
@@ -116,10 +152,10 @@ def _series(dataset: Dataset, column: str, regions: list[str]) -> Iterator[Note]
         filled - usual,
         "far above those around, as when a backlog is reported at once",
     )
-    if column == "cases" and (
+    if column == next(filter(counts_people, panel.columns), None) and (
         quiet := [regions[r] for r in np.flatnonzero(~(filled > 0).any(axis=0))]
     ):
-        yield _about("no_cases", quiet, "No cases in {}, so no effect can be told there.")
+        yield _about("no_cases", quiet, f"No {column} in {{}}, so no effect can be told there.")
 
 
 def _usual(values: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -184,26 +220,31 @@ def _flows(panel: Panel, regions: list[str]) -> Iterator[Note]:
         )
 
 
-def _sizes(panel: Panel, regions: list[str]) -> Iterator[Note]:
+def _sizes(dataset: Dataset, regions: list[str]) -> Iterator[Note]:
+    panel = dataset.panel
     unknown = [regions[r] for r in np.flatnonzero(np.isnan(panel.population))]
     if unknown and (len(unknown) < len(regions) or not panel.systems):
         message = "No population for {}, so counts there are not capped."
         if "population" in panel.columns:
             message += " Give it in the regions table: one that changes over time is a covariate."
         yield _about("no_population", unknown, message)
-    if "cases" in panel.columns and "cases" not in panel.running_totals:
-        total = np.nansum(panel.series(["cases"]), axis=(0, 2))
-        if small := [regions[r] for r in np.flatnonzero(total > 3 * panel.population)]:
+    for column in filter(counts_people, panel.columns):
+        total = np.nansum(panel.series([column]), axis=(0, 2))
+        small = [regions[r] for r in np.flatnonzero(total > 3 * panel.population)]
+        if small and panel.kinds.get(column) == "count" and column not in panel.running_totals:
             yield _about(
                 "small_population",
                 small,
-                "Cases add up to over three times the population in {}. If that is in thousands, "
-                "give it in persons, or forecasts will be capped far too low.",
+                "Counts of people add up to over three times the population in {}. If that is in "
+                "thousands, give it in persons, or forecasts will be capped far too low.",
             )
-    if (whole := sum_of_the_rest(panel)) is not None:
-        message = "{} has as many as all other regions together. If it is their total, remove it."
-        yield _about("total_region", [regions[whole]], message)
+            break
+    if totals := [regions[at] for at in total_regions(dataset).regions]:
+        message = "{} has as many as other regions together. If it is their total, leave it out."
+        yield _about("total_region", totals, message)
 
 
 def _about(kind: str, regions: list[str], message: str) -> Note:
-    return Note(kind=kind, message=message.format(listing(regions)), regions=first_few(regions))
+    return Note(
+        kind=kind, message=message.replace("{}", listing(regions)), regions=first_few(regions)
+    )
