@@ -1,6 +1,5 @@
 """Stored dataset versions."""
 
-from collections.abc import Mapping
 from datetime import date, datetime
 from pathlib import Path
 
@@ -14,11 +13,9 @@ from model.ingest import store
 from model.ingest.checks.notes import notes
 from model.ingest.dataset import Dataset
 from model.ingest.note import Note
-from model.ingest.options import ReadOptions
-from model.ingest.read import append
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import datasets
-from workers.catalog.versions import find_version, newest_version, next_version, ref_of, stored_name
+from workers.catalog.versions import find_version, next_version, ref_of, stored_name
 from workers.store.audit import record
 from workers.store.home import Home
 
@@ -96,21 +93,6 @@ def add_dataset(home: Home, name: str, dataset: Dataset) -> DatasetVersion:
         findings = write_dataset(dataset, draft)
         with home.catalog.change() as db:
             return describe_dataset(insert_dataset(home, db, name, draft, findings))
-
-
-def append_rows(
-    home: Home, name: str, files: Mapping[str, Path], options: ReadOptions
-) -> DatasetVersion:
-    """Store the newest version, with new and revised rows, as the next."""
-    while True:
-        previous = find_dataset(home, name)
-        with home.files.draft() as draft:
-            dataset = append(load_dataset(home, previous.folder), files, options)
-            findings = write_dataset(dataset, draft)
-            with home.catalog.change() as db:
-                # Otherwise another upload came first, and its rows would be lost.
-                if newest_version(db, datasets, previous.name) == previous.version:
-                    return describe_dataset(insert_dataset(home, db, name, draft, findings))
 
 
 def write_dataset(dataset: Dataset, folder: Path) -> Findings:

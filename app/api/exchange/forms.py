@@ -69,7 +69,8 @@ class NamedTables(Tables):
 
 
 class CheckedTables(Tables):
-    name: Name | None = Field(default=None, description="Allowed, so that a form can be reused.")
+    name: Name | None = Field(default=None, description="The dataset that they are meant for.")
+    append: bool = Field(default=False, description="Read them as new or revised rows of it.")
 
 
 class ModelFile(Strict):

@@ -1,17 +1,15 @@
 """Storing datasets, and reading what is in them."""
 
 from collections.abc import Callable
-from pathlib import Path as FilePath
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Path, Query, Request
+from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.api.exchange.contents import Contents, Observed, contents, observed
 from app.api.exchange.forms import CheckedTables, NamedTables, Tables, documented, read_form
 from app.api.middleware.access import OPERATORS
 from app.api.service import TheHome
-from model.ingest.read import read_dataset
 from workers.catalog.versions import Name
 from workers.store import datasets
 from workers.store.datasets import (
@@ -22,6 +20,7 @@ from workers.store.datasets import (
     load_dataset,
 )
 from workers.store.home import Home
+from workers.store.uploads import Preview, Stored, Upload
 
 router = APIRouter(prefix="/v1/datasets", tags=["Datasets"])
 
@@ -30,37 +29,58 @@ Ref = Annotated[str, Path(description="`name` for the newest, or `name@N`.", exa
 System = Annotated[str | None, Query(description="In a cohort. Default: the first.")]
 
 
-@router.post("", status_code=201, dependencies=OPERATORS, openapi_extra=documented(NamedTables))
-async def add_dataset(request: Request, home: TheHome) -> DatasetVersion:
-    """Store a whole dataset, as the next version if the name exists. A failure stores nothing."""
+_UNCHANGED: dict[int | str, dict[str, Any]] = {
+    200: {"model": Stored, "description": "The newest version already holds all this."}
+}
+
+
+@router.post(
+    "",
+    status_code=201,
+    responses=_UNCHANGED,
+    dependencies=OPERATORS,
+    openapi_extra=documented(NamedTables),
+)
+async def add_dataset(request: Request, response: Response, home: TheHome) -> Stored:
+    """Store a whole dataset, as the next version if the name exists. A failure stores nothing.
+
+    One that lacks most of the newest version's period or regions is refused, unless `replace`
+    names the observations.
+    """
     async with read_form(request, NamedTables) as form:
-        return await _with_files(
-            home,
-            form,
-            lambda files: datasets.add_dataset(home, form.name, read_dataset(files, form.options)),
-        )
+        return _created(response, await _with_files(home, form, form.name, False, Upload.store))
 
 
 @router.post("/check", dependencies=OPERATORS, openapi_extra=documented(CheckedTables))
 async def check_dataset(request: Request, home: TheHome) -> Findings:
     """Read the files as an upload would, and store nothing."""
     async with read_form(request, CheckedTables) as form:
-        return await _with_files(
-            home, form, lambda files: Findings.of(read_dataset(files, form.options))
-        )
+        return await _with_files(home, form, form.name, form.append, Upload.check)
+
+
+@router.post("/preview", dependencies=OPERATORS, openapi_extra=documented(CheckedTables))
+async def preview_files(request: Request, home: TheHome) -> Preview:
+    """The files' sheets and first rows, guesses at their columns, and all that is still wrong."""
+    async with read_form(request, CheckedTables) as form:
+        return await _with_files(home, form, form.name, form.append, Upload.preview)
 
 
 @router.post(
-    "/{name}/versions", status_code=201, dependencies=OPERATORS, openapi_extra=documented(Tables)
+    "/{name}/versions",
+    status_code=201,
+    responses=_UNCHANGED,
+    dependencies=OPERATORS,
+    openapi_extra=documented(Tables),
 )
 async def append_rows(
-    request: Request, home: TheHome, name: Annotated[Name, Path(examples=["demo"])]
-) -> DatasetVersion:
+    request: Request,
+    response: Response,
+    home: TheHome,
+    name: Annotated[Name, Path(examples=["demo"])],
+) -> Stored:
     """The next version: the newest one, with these new or revised rows."""
     async with read_form(request, Tables) as form:
-        return await _with_files(
-            home, form, lambda files: datasets.append_rows(home, name, files, form.options)
-        )
+        return _created(response, await _with_files(home, form, name, True, Upload.store))
 
 
 @router.get("")
@@ -83,15 +103,20 @@ def read_series(
     region: Annotated[list[str], Query(default_factory=list, description="Default: all.")],
     system: System = None,
 ) -> Observed:
-    """What was observed, summed over regions. Repeat `region` to choose several."""
+    """What was observed, over regions or groups. Repeat `region` to choose several."""
     return observed(load_dataset(home, find_dataset(home, ref).folder), system, region)
 
 
+def _created(response: Response, stored: Stored) -> Stored:
+    response.status_code = 200 if stored.unchanged else 201
+    return stored
+
+
 async def _with_files(
-    home: Home, form: Tables, use: Callable[[dict[str, FilePath]], Result]
+    home: Home, form: Tables, name: str | None, appending: bool, use: Callable[[Upload], Result]
 ) -> Result:
     def work() -> Result:
         with form.saved(home) as files:
-            return use(files)
+            return use(Upload(home, files, form.options, name, appending))
 
     return await run_in_threadpool(work)

@@ -95,7 +95,7 @@ def _scope_flags(measures: pl.DataFrame) -> dict[str, str]:
         filled, scores = flag.is_not_null(), []
         for level in levels:
             on = (level > 0).fill_null(False)
-            overlap = (filled & on).sum() / max((filled | on).sum(), 1)
+            overlap = int((filled & on).sum()) / max(int((filled | on).sum()), 1)
             # Policies that came together differ only in their names, as C1_Flag and C2_Flag do.
             alike = next((n for n in range(20, 0, -1) if flag.name[:n] == level.name[:n]), 0)
             in_step = overlap >= _AGREEMENT or (not filled.any() and not on.any() and alike > 1)

@@ -79,7 +79,7 @@ def _parts_of(whole: np.ndarray, others: np.ndarray) -> np.ndarray:
     if len(within) < 2 or others[:, within].sum() < 0.9 * whole.sum():
         return within[:0]
     try:
-        return within[nnls(others[:, within], whole)[0] > 0.5]
+        return np.asarray(within[nnls(others[:, within], whole)[0] > 0.5])
     except RuntimeError:
         return within[:0]
 

@@ -24,7 +24,7 @@ def spread_over_gaps(values: np.ndarray, grid: TimeGrid) -> tuple[np.ndarray, np
     week = grid.steps_in(7)
 
     def by_region(weights: np.ndarray, among: np.ndarray) -> np.ndarray:
-        return np.bincount(region[among], weights[among], regions)[region]
+        return np.asarray(np.bincount(region[among], weights[among], regions)[region])
 
     # A schedule is read as sums, unless daily reports beside it show that it only samples them.
     plain = (gap == 0) & (count >= 0)

@@ -77,5 +77,6 @@ def mended(panel: Panel, as_reported: Collection[str]) -> Mended:
             values = values if mends else values.copy()
             values[..., at] = np.where(partial, np.nan, counts)
             mends += found
-    parts = {each.name: getattr(panel, each.name) for each in fields(Panel)} | {"values": values}
+    parts = {each.name: getattr(panel, each.name) for each in fields(Panel)}
+    parts["values"] = values
     return Mended(**parts, mends=mends, as_reported=as_reported, sources=(panel.values, values))

@@ -47,7 +47,7 @@ def stopped(values: np.ndarray, grid: TimeGrid, switched: Switched) -> np.ndarra
         )
         zeros = np.count_nonzero(values[first:stop, at] == 0) >= min(week, _FEWEST_ZEROS)
         found[first:stop, at] = zeros and not habitual and not switched(first, at)
-    return found & (values == 0)
+    return np.asarray(found & (values == 0))
 
 
 def incomplete(

@@ -5,9 +5,7 @@ from collections.abc import Collection
 
 from model.ingest.options import TableName
 
-_PLACES = (
-    "state|country|county|area|province|location|district|city|territory|unit|geography|entity"
-)
+_PLACES = "state|country|county|area|province|location|district|city|territory|unit|town|entity"
 _HEADERS = {
     "date": r"(.*_)?(date|datum|fecha)(_.*)?|day|week(_end.*)?|month|quarter|period|time",
     "region": rf"({_PLACES}|region|jurisdiction|bundesland|place)(_?name|/region)?|name",

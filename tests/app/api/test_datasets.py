@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
@@ -5,6 +6,7 @@ import polars as pl
 import pytest
 from xlsxwriter import Workbook
 
+from tests.model.ingest.samples import workbook
 from tests.servers import ok
 
 OBSERVATIONS = "date,region,cases\n" + "".join(
@@ -122,3 +124,59 @@ def test_a_failed_upload_names_the_cause_and_stores_nothing(server, files, field
     before = names(server), set((home / "datasets").iterdir())
     assert words in ok(post(server, files=files, **fields), 422)["detail"]
     assert (names(server), set((home / "datasets").iterdir())) == before
+
+
+WEEK = {"observations": "date,region,cases\n2021-01-04,A,6\n2021-01-04,B,2\n"}
+
+
+def test_an_identical_upload_makes_no_new_version(server, tiny):
+    for again in (post(server, name="TINY"), post(server, "/tiny/versions")):
+        assert (ok(again)["dataset"], ok(again)["unchanged"]) == ("tiny@1", True)
+    ok(post(server, name="rekinded"), 201)
+    assert ok(post(server, name="rekinded", kinds="cases=stock"), 201)["kinds"] == {
+        "cases": "stock"
+    }
+
+
+def test_a_short_dataset_replaces_a_long_one_only_when_asked(server):
+    ok(post(server, name="long"), 201)
+    assert (
+        "To add them to it, append"
+        in ok(post(server, "", FILES | WEEK, name="long"), 409)["detail"]
+    )
+    checked = ok(post(server, "/check", FILES | WEEK, name="long"))
+    assert "replaces" in [note["kind"] for note in checked["notes"]]
+    assert (
+        ok(post(server, "", FILES | WEEK, name="long", replace="observations"), 201)["version"] == 2
+    )
+
+
+def test_a_check_can_read_the_files_as_an_append(server, tiny):
+    found = ok(post(server, "/check", WEEK, name="tiny", append="true"))
+    assert (found["first"], found["last"]) == ("2021-01-01", "2021-01-04")
+    assert "tiny@2" not in names(server)
+
+
+def test_a_preview_guesses_enough_to_upload_a_spreadsheet_as_it_is(server):
+    cases = [("Report date", "Town", "New cases"), ("01/02/2021", "A", 5), ("02/02/2021", "A", 3)]
+    measures = [("Town", "Measure", "From", "To"), ("A", "masks", "2021-02-02", "ongoing")]
+    files = {"workbook": workbook(About=[["Ours"]], Cases=[["Title"], *cases], Measures=measures)}
+    seen = ok(post(server, "/preview", files))
+    assert [(sheet["table"], sheet["roles"]) for sheet in seen["sheets"]] == [
+        (None, [None]),
+        ("observations", ["date", "region", None]),
+        ("policies", ["region", "policy", "start", "end"]),
+    ]
+    assert seen["sheets"][1]["rows"][0] == ["01/02/2021", "A", "5"]
+    assert [problem["options"] for problem in seen["problems"]] == [["date_order"]]
+    options = {name: json.dumps(value) for name, value in seen["options"].items()}
+    stored = ok(post(server, files=files, name="mine", date_order="day_first", **options), 201)
+    assert (stored["kinds"], stored["policies"]) == ({"new_cases": "count"}, ["masks"])
+
+
+def test_a_group_is_read_back_and_its_rate_is_a_mean_by_population(server):
+    files = FILES | {"regions": "region,population,land\nA,300,X\nB,100,X\n"}
+    ok(post(server, files=files, name="grouped", kinds='{"cases": "rate"}'), 201)
+    assert ok(server.client.get("/v1/datasets/grouped"))["groups"] == {"X": ["A", "B"]}
+    series = ok(server.client.get("/v1/datasets/grouped/series?region=x"))
+    assert series["values"]["cases"] == pytest.approx([4.25, 3, 3.25])
