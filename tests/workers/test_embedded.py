@@ -71,8 +71,8 @@ def test_a_local_client_shares_a_home_with_a_server_and_starts_no_worker_to_read
     assert psutil.Process().children() == before
 
 
-def test_with_a_full_disk_the_api_refuses_work_clearly_and_still_answers(own, demo_files):
-    files = {"observations": (demo_files / "observations.csv").read_bytes()}
+def test_with_a_full_disk_the_api_refuses_work_clearly_and_still_answers(own):
+    files = {"observations": "date,region,cases\n2021-06-01,R09,7\n"}
     with no_room_for(psutil.Process(own.api.pid), 1):
         assert ok(own.client.post("/v1/datasets/demo/versions", files=files), 507)
         assert ok(own.post("/v1/scenarios", lift_masks("2021-05-10")), 503)
