@@ -11,6 +11,7 @@ RUN python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))
 COPY README.md ./
 COPY app app
 COPY model model
+COPY whatif whatif
 COPY workers workers
 RUN pip install --no-deps .
 

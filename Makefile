@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 
 .PHONY: demo install test lint constraints
 
-# Options go in ARGS: make demo ARGS=--us-covid
+# Options go in ARGS: make demo ARGS=--policy, or ARGS=--us-covid
 demo: .venv/installed
 	$(BIN)/whatif demo $(ARGS)
 
@@ -23,7 +23,7 @@ lint: .venv/developed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "whatif needs Python 3.11. Name one with PYTHON=.")'
 	@echo "Installing into .venv. The first time takes a few minutes."
 	$(PYTHON) -m venv .venv
-	$(INSTALL) torch==2.13.0
+	$(INSTALL) torch
 	$(INSTALL) -e .
 	@touch $@
 

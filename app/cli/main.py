@@ -6,7 +6,7 @@ from importlib import import_module
 import typer
 
 COMMANDS = {
-    "demo": "Train on a simulated epidemic, show one answer, and serve.",
+    "demo": "Train on simulated data, show one answer, and serve.",
     "data": "Check, store and append to datasets.",
     "train": "Train a model on a dataset.",
     "models": "Read model cards; promote, export and import models.",
@@ -14,6 +14,7 @@ COMMANDS = {
     "batch": "Answer a list or a sweep of scenarios.",
     "attribute": "Share out an effect among the policies.",
     "recommend": "Search for which policies to run, where and when.",
+    "refresh": "Append rows, retrain, and report how saved answers moved.",
     "evaluate": "Run backtests and placebo checks.",
     "simulate": "Write a dataset whose true effects are known.",
     "serve": "Serve the API and the dashboard.",
@@ -46,7 +47,8 @@ def call(arguments: list[str]) -> int:
     except typer.TyperException as error:
         from app.cli.terminal import tell
 
-        tell(f"Error: {error.format_message()}")
+        for problem in error.format_message().split("\n"):
+            tell(f"Error: {problem}")
         return error.exit_code
     except KeyboardInterrupt:
         return 130

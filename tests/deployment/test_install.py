@@ -20,7 +20,7 @@ from packaging.utils import canonicalize_name
 from tests.servers import Deployment, lift_masks
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = "app", "model", "workers"
+PACKAGES = "app", "model", "whatif", "workers"
 
 
 def run(*command, **options):
@@ -100,6 +100,7 @@ def test_the_constraints_pin_what_the_project_asks_for():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     lines = (ROOT / "constraints.txt").read_text().splitlines()
     assert all(re.fullmatch(r"[\w.-]+==[\w.]+", line) for line in lines)
-    pinned = {canonicalize_name(each.name): each.specifier for each in map(Requirement, lines)}
+    pinned = {canonicalize_name(name): to for name, _, to in (x.partition("==") for x in lines)}
     for each in map(Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]):
-        assert pinned.get(canonicalize_name(each.name)) == each.specifier, "Run `make constraints`."
+        assert "==" not in str(each.specifier)
+        assert pinned.get(canonicalize_name(each.name), "0") in each.specifier, each

@@ -1,7 +1,7 @@
-from app.cli.command import App
-from app.cli.files import RequestFile, read_request
-from app.cli.options import AsJson, spread
-from app.cli.server import Server
+from app.cli.parsing.command import App
+from app.cli.parsing.files import RequestFile, read_question
+from app.cli.parsing.options import AsJson, spread
+from app.cli.service.server import Server
 from app.cli.terminal import say_json
 from app.cli.views.decisions import show_attribution
 
@@ -18,6 +18,6 @@ def attribute(file: RequestFile, *, as_json: AsJson = False, server: Server) -> 
 
     It may also name `regions` and `policies`. --json adds pairs, and the log scale.
     """
-    question = read_request(file)
-    with server.connect("rollout") as api:
-        (say_json if as_json else show_attribution)(api.ask("/v1/attributions", question))
+    question = read_question(file)
+    with server.connect("rollout") as client:
+        (say_json if as_json else show_attribution)(client.attribute(**question))

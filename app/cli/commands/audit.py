@@ -1,9 +1,9 @@
 from pydantic import BaseModel, Field
 
-from app.cli.command import App
 from app.cli.figures import moment
-from app.cli.options import AsJson, chosen, spread
-from app.cli.server import Server
+from app.cli.parsing.command import App
+from app.cli.parsing.options import AsJson, chosen, spread
+from app.cli.service.server import Server
 from app.cli.terminal import say, say_json, table
 
 app = App()

@@ -1,11 +1,13 @@
-from app.cli.api import Api, Json
-from app.cli.command import App
-from app.cli.files import RequestFile, TableFile, check_targets, read_request, table_format
-from app.cli.options import AsJson, spread
-from app.cli.server import Server
+from app.cli.parsing.command import App
+from app.cli.parsing.files import RequestFile, TableFile, check_targets, read_request
+from app.cli.parsing.options import AsJson, spread
+from app.cli.service.server import Server
 from app.cli.terminal import say_json, tell
 from app.cli.views.batches import show_rows
 from model.core.errors import WhatifError
+from whatif import Batch
+from whatif.calls.connection import Json
+from whatif.calls.saving import table_format
 
 SHOWN = 20
 PAGE = 2000
@@ -29,29 +31,30 @@ def batch(
     """
     order = read_request(file)
     check_targets(out, source=file)
-    format = out and table_format(out)
-    with server.connect("rollout") as api:
-        job = api.work("/v1/batches", {"scenarios": order} if isinstance(order, list) else order)
-        results, total = f"/v1/batches/{job['id']}/results", job["result"]["scenarios"]
+    if out:
+        table_format(out)
+    with server.connect("rollout") as client:
+        job = client.batch(order) if isinstance(order, list) else client.batch(**order)
+        total = job["result"]["scenarios"]
         if out:
-            api.download(results, out, format=format)
+            job.save_table(out)
         if as_json:
-            say_json(api.get(results, format="json"))
+            say_json(job.rows())
         else:
-            show_rows(api.get(results, format="json", limit=SHOWN))
+            show_rows(job.rows(limit=SHOWN))
             if total > SHOWN:
                 rest = (
                     f"{out} has all." if out else f"For all: whatif jobs results {job['id']} FILE"
                 )
                 tell(f"These are the first {SHOWN} of {total:,} scenarios. {rest}")
-        if failed := job["result"]["failed"]:
-            first = _first_failure(api, results, total)
+        if failed := job.failed:
+            first = _first_failure(job, total)
             raise WhatifError(
                 f"{failed:,} of {total:,} scenarios failed, the first at index {first['index']}: "
                 f"{first['error']}"
             )
 
 
-def _first_failure(api: Api, results: str, total: int) -> Json:
-    pages = (api.get(results, format="json", offset=i, limit=PAGE) for i in range(0, total, PAGE))
+def _first_failure(job: Batch, total: int) -> Json:
+    pages = (job.rows(offset=i, limit=PAGE) for i in range(0, total, PAGE))
     return next(row for page in pages for row in page if row["error"])

@@ -1,66 +1,91 @@
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from app.cli.api import Json, segment
-from app.cli.command import App
 from app.cli.commands.deleting import add_delete
-from app.cli.options import AsJson, DatasetRef, Mirror, spread
-from app.cli.server import Server
+from app.cli.commands.uploads import Files, Source, add_us_covid
+from app.cli.parsing.command import App
+from app.cli.parsing.options import AsJson, DatasetRef, Mirror, chosen, spread
+from app.cli.service.server import Server
 from app.cli.terminal import say, say_json, table
-from app.cli.uploads import add_us_covid, upload
-from app.cli.views.datasets import extent, show_findings
-from model.core.errors import InvalidInput
+from app.cli.views.datasets import extent, show_findings, show_preview
 from model.ingest.options import ReadOptions
-from model.ingest.reading.naming import files_in
+from whatif.calls.connection import Json
+from whatif.calls.uploads import form_of
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The dataset's name.")]
-Folder = Annotated[
-    Path,
-    typer.Argument(
-        metavar="FOLDER",
-        help="Holds observations, policies, regions and flows; or is one xlsx workbook.",
-    ),
-]
 
 app = App("Check, store and append to datasets.")
 
 
 @app.action()
 @spread
-def check(folder: Folder, *, options: ReadOptions, as_json: AsJson = False, server: Server) -> None:
-    """Read the files and print what is in them. Nothing is stored."""
-    files = files_in(folder)
-    with server.connect() as api:
-        _show("Read, not stored", upload(api, "/v1/datasets/check", files, options), as_json)
+def check(
+    source: Source = None,
+    *,
+    append: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Read the files as new rows of this dataset.")
+    ] = None,
+    files: Files,
+    options: ReadOptions,
+    as_json: AsJson = False,
+    server: Server,
+) -> None:
+    """Read the files and print what is in them, or all that is wrong. Nothing is stored."""
+    given = chosen(files) | chosen(options) | ({"name": append, "append": True} if append else {})
+    with server.connect() as client:
+        _show("Read, not stored", client.check_data(source, **given), as_json)
+
+
+@app.action()
+@spread
+def preview(
+    source: Source = None,
+    *,
+    files: Files,
+    options: ReadOptions,
+    as_json: AsJson = False,
+    server: Server,
+) -> None:
+    """Show the files' sheets and first rows, and the options that would likely read them."""
+    form = form_of(source, chosen(files) | chosen(options))
+    with server.connect() as client:
+        (say_json if as_json else show_preview)(client.call("POST", "/v1/datasets/preview", **form))
 
 
 @app.action()
 @spread
 def add(
-    name: Name, folder: Folder, *, options: ReadOptions, as_json: AsJson = False, server: Server
+    name: Name,
+    source: Source = None,
+    *,
+    files: Files,
+    options: ReadOptions,
+    as_json: AsJson = False,
+    server: Server,
 ) -> None:
     """Store the files as the next version of NAME."""
-    files = files_in(folder)
-    with server.connect() as api:
-        _show_stored(upload(api, "/v1/datasets", files, options, name=name), as_json)
+    with server.connect() as client:
+        _show_stored(client.add_data(name, source, **chosen(files), **chosen(options)), as_json)
 
 
 @app.action()
 @spread
 def append(
-    name: Name, folder: Folder, *, options: ReadOptions, as_json: AsJson = False, server: Server
+    name: Name,
+    source: Source = None,
+    *,
+    files: Files,
+    options: ReadOptions,
+    as_json: AsJson = False,
+    server: Server,
 ) -> None:
     """Add new or revised rows to NAME, as its next version.
 
     What the columns mean is remembered. To empty a remembered list, give it as ''.
     """
-    if "@" in name:
-        raise InvalidInput(f"Rows are added to the newest version. Leave the @ out of {name!r}.")
-    files = files_in(folder)
-    with server.connect() as api:
-        _show_stored(upload(api, f"/v1/datasets/{segment(name)}/versions", files, options), as_json)
+    with server.connect() as client:
+        _show_stored(client.append_data(name, source, **chosen(files), **chosen(options)), as_json)
 
 
 @app.action()
@@ -73,16 +98,16 @@ def fetch(
     server: Server,
 ) -> None:
     """Build the US COVID-19 dataset from its public sources."""
-    with server.connect() as api:
-        _show_stored(add_us_covid(api, mirror), as_json)
+    with server.connect() as client:
+        _show_stored(add_us_covid(client, mirror), as_json)
 
 
 @app.action("list")
 @spread
 def list_versions(*, as_json: AsJson = False, server: Server) -> None:
     """List every version of every dataset."""
-    with server.connect() as api:
-        versions = api.get("/v1/datasets")
+    with server.connect() as client:
+        versions = client.datasets()
     if as_json:
         say_json(versions)
     elif versions:
@@ -104,13 +129,14 @@ def show(dataset: DatasetRef, *, as_json: AsJson = False, server: Server) -> Non
 
     --json adds its regions and its calendar.
     """
-    with server.connect() as api:
-        contents = api.get(f"/v1/datasets/{segment(dataset)}")
+    with server.connect() as client:
+        contents = client.dataset(dataset)
     _show(contents["dataset"], contents, as_json)
 
 
 def _show_stored(version: Json, as_json: bool) -> None:
-    _show(f"Stored {version['dataset']}", version, as_json)
+    stored = "Nothing new, so it stays" if version["unchanged"] else "Stored"
+    _show(f"{stored} {version['dataset']}", version, as_json)
 
 
 def _show(headline: str, found: Json, as_json: bool) -> None:

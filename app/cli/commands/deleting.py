@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.cli.api import Json, segment
-from app.cli.command import App
-from app.cli.options import spread
-from app.cli.server import Server
+from app.cli.parsing.command import App
+from app.cli.parsing.options import spread
+from app.cli.service.server import Server
 from app.cli.terminal import say
 from model.core.errors import WhatifError
 from model.ingest.note import counted
+from whatif.calls.connection import Json, segment
 
 
 def add_delete(app: App, kind: Literal["datasets", "models"]) -> None:

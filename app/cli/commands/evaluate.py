@@ -1,6 +1,6 @@
-from app.cli.command import App
-from app.cli.options import AsJson, DatasetRef, chosen, spread
-from app.cli.server import Server
+from app.cli.parsing.command import App
+from app.cli.parsing.options import AsJson, DatasetRef, chosen, spread
+from app.cli.service.server import Server
 from app.cli.terminal import say, say_json
 from app.cli.views.cards import show_evaluation
 from model.core.options import EvaluationOptions, TrainingOptions
@@ -22,9 +22,8 @@ def evaluate(
 
     It trains once for each origin, and stores no model. --json adds the scores by region.
     """
-    order = {"dataset": dataset} | chosen(checks) | chosen(training)
-    with server.connect("train") as api:
-        evaluation = api.work("/v1/evaluations", order)["result"]
+    with server.connect("train") as client:
+        evaluation = client.evaluate(dataset, **chosen(checks), **chosen(training))
     if as_json:
         say_json(evaluation)
     else:

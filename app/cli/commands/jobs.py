@@ -4,15 +4,16 @@ from typing import Annotated
 import typer
 from pydantic import BaseModel, Field
 
-from app.cli.api import segment
-from app.cli.command import App
 from app.cli.figures import moment
-from app.cli.files import check_targets, table_format
-from app.cli.options import AsJson, chosen, spread
-from app.cli.server import Server
+from app.cli.parsing.command import App
+from app.cli.parsing.files import check_targets
+from app.cli.parsing.options import AsJson, chosen, spread
+from app.cli.service.server import Server
 from app.cli.terminal import say, say_json, table, tell
 from model.core.errors import InvalidInput
 from model.ingest.note import counted
+from whatif.calls.connection import segment
+from whatif.calls.saving import table_format
 
 Id = Annotated[str, typer.Argument(metavar="ID")]
 

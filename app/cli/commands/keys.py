@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-from app.cli.command import App
 from app.cli.figures import moment
-from app.cli.home import open_home
+from app.cli.parsing.command import App
+from app.cli.service.home import open_home
 from app.cli.terminal import say, table, tell
 from workers.store.keys import Role, create_key, list_keys, read_keyring, revoke_key
 

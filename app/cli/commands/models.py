@@ -3,16 +3,16 @@ from typing import Annotated
 
 import typer
 
-from app.cli.api import Api, Json, segment
-from app.cli.command import App
 from app.cli.commands.deleting import add_delete
 from app.cli.figures import moment
-from app.cli.files import check_targets
-from app.cli.options import AsJson, spread
-from app.cli.server import Server
+from app.cli.parsing.command import App
+from app.cli.parsing.files import check_targets
+from app.cli.parsing.options import AsJson, spread
+from app.cli.service.server import Server
 from app.cli.terminal import say, say_json, table
 from app.cli.views.cards import show_card
 from model.core.errors import InvalidInput
+from whatif.calls.connection import Json
 
 Ref = Annotated[str, typer.Argument(metavar="MODEL", help="NAME for the champion, or NAME@N.")]
 
@@ -23,8 +23,8 @@ app = App("Read model cards; promote, export and import models.")
 @spread
 def list_versions(*, as_json: AsJson = False, server: Server) -> None:
     """List every version of every model."""
-    with server.connect() as api:
-        cards = api.get("/v1/models")
+    with server.connect() as client:
+        cards = client.models()
     if as_json:
         say_json(cards)
     elif cards:
@@ -37,8 +37,8 @@ def list_versions(*, as_json: AsJson = False, server: Server) -> None:
 @spread
 def card(model: Ref, *, as_json: AsJson = False, server: Server) -> None:
     """Print a model's effects, evidence, backtests and placebo checks."""
-    with server.connect() as api:
-        (say_json if as_json else show_card)(_card(api, model))
+    with server.connect() as client:
+        (say_json if as_json else show_card)(client.model(model))
 
 
 @app.action()
@@ -47,8 +47,8 @@ def promote(version: Annotated[str, typer.Argument(metavar="NAME@N")], *, server
     """Make a version the champion, whether newer or older."""
     if "@" not in version:
         raise InvalidInput(f"Name a version, such as {version}@2. `whatif models list` has them.")
-    with server.connect() as api:
-        _crown(api, _card(api, version))
+    with server.connect() as client:
+        _show_champion(client.promote(version))
 
 
 @app.action()
@@ -57,12 +57,12 @@ def rollback(name: Annotated[str, typer.Argument(metavar="NAME")], *, server: Se
     """Make the version just below the champion the champion."""
     if "@" in name:
         raise InvalidInput(f"To go back to one version, use `whatif models promote {name}`.")
-    with server.connect() as api:
-        champion = _card(api, name)
-        older = [c for c in api.get("/v1/models", name=name) if c["version"] < champion["version"]]
+    with server.connect() as client:
+        champion = client.model(name)
+        older = [c for c in client.models(name) if c["version"] < champion["version"]]
         if not older:
             raise InvalidInput(f"{champion['model']} is the champion, and no version is older.")
-        _crown(api, older[-1])
+        _show_champion(client.promote(older[-1]["model"]))
 
 
 @app.action()
@@ -72,8 +72,8 @@ def export(
 ) -> None:
     """Save a model as one file, with the data that it was trained on."""
     check_targets(file)
-    with server.connect() as api:
-        api.download(f"/v1/models/{segment(model)}/export", file)
+    with server.connect() as client:
+        client.model(model).export(file)
 
 
 @app.action("import")
@@ -87,20 +87,14 @@ def import_file(
     server: Server,
 ) -> None:
     """Store an exported model as the next version of its name."""
-    with file.open("rb") as opened, server.connect() as api:
-        form = {"name": name} if name else {}
-        stored = api.call("POST", "/v1/models", data=form, files={"file": opened})
+    with server.connect() as client:
+        stored = client.import_model(file, name)
     say(f"Imported {stored['model']}, trained on {stored['dataset']}.")
     if not stored["champion"]:
         say(f"To make it the champion: whatif models promote {stored['model']}")
 
 
-def _card(api: Api, model: str) -> Json:
-    return api.get(f"/v1/models/{segment(model)}")
-
-
-def _crown(api: Api, card: Json) -> None:
-    api.call("PUT", f"/v1/models/{card['name']}/champion", json={"version": card["version"]})
+def _show_champion(card: Json) -> None:
     say(f"{card['model']} is the champion.")
 
 

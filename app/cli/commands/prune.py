@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.command import App
-from app.cli.home import open_home
+from app.cli.parsing.command import App
+from app.cli.service.home import open_home
 from app.cli.terminal import say, section
 from model.ingest.note import counted
 from workers.upkeep.prune import prune as prune_home

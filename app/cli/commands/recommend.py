@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from app.cli.command import App
-from app.cli.files import RequestFile, check_targets, read_request, save
-from app.cli.options import AsJson, spread
-from app.cli.server import Server
+from app.cli.parsing.command import App
+from app.cli.parsing.files import RequestFile, check_targets, read_question
+from app.cli.parsing.options import AsJson, spread
+from app.cli.service.server import Server
 from app.cli.terminal import say_json, tell
 from app.cli.views.decisions import show_recommendation
 from model.core.errors import WhatifError
+from whatif.calls.saving import save
 
 app = App()
 
@@ -33,10 +34,10 @@ def recommend(
        "candidates": [{"policy": "masks", "cost_per_day": 1},
                       {"policy": "schools_closed", "cost_per_day": 5}]}
     """
-    question = read_request(file)
+    question = read_question(file)
     check_targets(plan, source=file)
-    with server.connect("rollout") as api:
-        recommendation = api.ask("/v1/recommendations", question)
+    with server.connect("rollout") as client:
+        recommendation = client.recommend(**question)
     (say_json if as_json else show_recommendation)(recommendation)
     if plan:
         if not recommendation["plans"]:

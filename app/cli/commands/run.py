@@ -3,13 +3,21 @@ from typing import Annotated
 
 import typer
 
-from app.cli.command import App
-from app.cli.files import RequestFile, TableFile, check_targets, read_request, table_format
-from app.cli.options import AsJson, spread
-from app.cli.server import Server
+from app.cli.parsing.command import App
+from app.cli.parsing.files import (
+    BriefFile,
+    RequestFile,
+    TableFile,
+    check_brief,
+    check_targets,
+    read_request,
+)
+from app.cli.parsing.options import AsJson, spread
+from app.cli.service.server import Server
 from app.cli.terminal import say_json
 from app.cli.views.answers import show_answer
 from model.core.errors import InvalidInput
+from whatif.calls.saving import table_format
 
 app = App()
 
@@ -21,9 +29,7 @@ def run(
     *,
     as_json: AsJson = False,
     out: TableFile = None,
-    brief: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save a one-page brief, as HTML.")
-    ] = None,
+    brief: BriefFile = None,
     hubverse: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save weekly hubverse quantiles.")
     ] = None,
@@ -39,15 +45,15 @@ def run(
     scenario = read_request(file)
     if isinstance(scenario, list) or "scenarios" in scenario or "sweep" in scenario:
         raise InvalidInput(f"{file.name} holds many scenarios. Use `whatif batch`.")
-    check_targets(out, brief, hubverse, source=file)
-    tables = {"table": out, "hubverse": hubverse}
-    downloads = [(part, to, {"format": table_format(to)}) for part, to in tables.items() if to]
-    if brief:
-        if brief.suffix.lower() not in (".html", ".htm"):
-            raise InvalidInput(f"{brief} must end in .html. For a PDF, print it from a browser.")
-        downloads.insert(0, ("brief", brief, {}))
-    with server.connect("rollout") as api:
-        answer = api.ask("/v1/scenarios", scenario)
+    check_targets(out, check_brief(brief), hubverse, source=file)
+    for table in filter(None, (out, hubverse)):
+        table_format(table)
+    with server.connect("rollout") as client:
+        answer = client.answer(scenario)
         (say_json if as_json else show_answer)(answer)
-        for part, target, query in downloads:
-            api.download(f"/v1/scenarios/{answer['id']}/{part}", target, **query)
+        if brief:
+            answer.save_brief(brief)
+        if out:
+            answer.save_table(out)
+        if hubverse:
+            answer.save_hubverse(hubverse)

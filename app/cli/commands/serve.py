@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from app.api.serve import serve as serve_api
-from app.cli.command import App
-from app.cli.home import settings
+from app.cli.parsing.command import App
+from app.cli.service.home import settings
 from app.cli.terminal import say
 
 app = App()

@@ -3,17 +3,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 
-from app.cli.command import App
-from app.cli.options import spread
+from app.cli.commands.truth import World, true_removals, write_world
+from app.cli.parsing.command import App
+from app.cli.parsing.options import spread
 from app.cli.terminal import say
-from app.cli.truth import true_removals
 from model.core.errors import InvalidInput
-from model.ingest.export import write_folder
 from model.ingest.note import counted
-from model.simulators import epidemic, tumour
-from model.simulators.tumour.cohort import Cohort
+from model.simulators import epidemic, policy, tumour
 
 TRUTH_DAYS = 28
 
@@ -24,17 +23,29 @@ app = App("Write a dataset whose true effects are known, with the truth beside i
 
 @app.action("epidemic")
 @spread
-def write_world(folder: Folder, *, spec: epidemic.WorldSpec) -> None:
+def write_epidemic(folder: Folder, *, spec: epidemic.WorldSpec) -> None:
     """Regions whose governments react to their cases.
 
     A setting that has no default is drawn from the seed.
     """
     _require_empty(folder)
     world = epidemic.simulate(spec)
-    write_folder(world.panel, folder, world.regions)
     # By the last weeks of an epidemic, every policy has had time to switch.
     first = max(world.panel.steps - world.panel.steps_in(TRUTH_DAYS), world.panel.steps // 2)
-    _write_truth(folder, world, first, world.panel.steps - 1, {"planted": asdict(world.truth)})
+    _write(folder, world, first, world.panel.steps - 1, {"planted": asdict(world.truth)})
+
+
+@app.action("policy")
+@spread
+def write_laws(folder: Folder, *, spec: policy.PolicySpec) -> None:
+    """Regions that pass laws, with no contagion: yearly smoking rates, by default.
+
+    A setting that has no default is drawn from the seed.
+    """
+    _require_empty(folder)
+    world = policy.simulate(spec)
+    first = max(int(world.panel.calendar.any(axis=(1, 2)).argmax()), 1)
+    _write(folder, world, first, world.panel.steps - 1, {"planted": list(map(asdict, world.laws))})
 
 
 @app.action("tumour")
@@ -43,10 +54,9 @@ def write_cohort(folder: Folder, *, spec: tumour.CohortSpec) -> None:
     """Patients whose larger tumours are likelier to be treated."""
     _require_empty(folder)
     cohort = tumour.simulate(spec)
-    write_folder(cohort.panel, folder)
     # Most tumours are gone by the last weeks.
     steps = cohort.panel.steps
-    _write_truth(folder, cohort, steps // 4, min(steps // 4 + 7, steps) - 1, {})
+    _write(folder, cohort, steps // 4, min(steps // 4 + 7, steps) - 1, {})
 
 
 def _require_empty(folder: Path) -> None:
@@ -54,14 +64,15 @@ def _require_empty(folder: Path) -> None:
         raise InvalidInput(f"{folder} is not empty. Name a new folder, so that nothing is lost.")
 
 
-def _write_truth(
-    folder: Path, world: epidemic.World | Cohort, first: int, last: int, facts: dict[str, Any]
-) -> None:
+def _write(folder: Path, world: World, first: int, last: int, facts: dict[str, Any]) -> None:
+    write_world(world, folder)
     panel = world.panel
-    start, end = panel.date_of(first), panel.date_of(last)
+    start, end = panel.grid.first_date_in(first), panel.date_of(last)
     true_removals(world, panel.policies, start, end).write_csv(folder / "truth.csv")
     facts = {"settings": world.spec.model_dump(exclude_none=True)} | facts
-    (folder / "truth.json").write_text(json.dumps(facts, indent=2) + "\n")
+    (folder / "truth.json").write_text(
+        json.dumps(facts, indent=2, default=np.ndarray.tolist) + "\n"
+    )
     say(f"Wrote {folder}: {counted(len(panel.regions), 'region')}, {panel.first} to {panel.last}.")
     say(f"  Policies: {', '.join(panel.policies)}")
     say(f"  truth.csv has the true effect of removing each from {start} to {end}.")

@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-from app.cli.command import App
-from app.cli.options import AsJson, DatasetRef, chosen, spread
-from app.cli.server import Server
+from app.cli.parsing.command import App
+from app.cli.parsing.options import AsJson, DatasetRef, chosen, spread
+from app.cli.service.server import Server
 from app.cli.terminal import say, say_json
 from app.cli.views.cards import show_effects
 from model.core.options import TrainingOptions
@@ -32,15 +32,15 @@ def train(
     It becomes the champion if it is the first, or forecasts no worse than the champion.
     Ctrl-C cancels.
     """
-    order = {"dataset": dataset, "name": name, "warm": warm} | chosen(options)
-    with server.connect("train") as api:
-        result = api.work("/v1/trainings", order)["result"]
+    with server.connect("train") as client:
+        card = client.train(dataset, name=name, warm=warm, **chosen(options))
+        result = card["training"]
         if as_json:
             say_json(result)
             return
         standing = "the champion" if result["champion"] else "not the champion"
         say(f"Trained {result['model']} on {result['dataset']}. It is {standing}.", "bold")
         say(result["reason"])
-        show_effects(api.get(f"/v1/models/{result['model']}"))
+        show_effects(card)
         say()
         say(f"For its evidence and backtests: whatif models card {result['model']}", "dim")

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.command import App
-from app.cli.home import settings
+from app.cli.parsing.command import App
+from app.cli.service.home import settings
 from model.core.errors import WhatifError
 from workers.jobs.presence import runs_here
 from workers.jobs.records import Pool

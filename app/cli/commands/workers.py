@@ -1,6 +1,6 @@
-from app.cli.command import App
-from app.cli.options import AsJson, spread
-from app.cli.server import Server
+from app.cli.parsing.command import App
+from app.cli.parsing.options import AsJson, spread
+from app.cli.service.server import Server
 from app.cli.terminal import say, say_json, table
 
 app = App()

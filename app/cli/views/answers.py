@@ -1,8 +1,8 @@
 """An answer: the sentence first, then what it rests on, then the numbers."""
 
-from app.cli.api import Json
 from app.cli.figures import amount, bounds, percent, signed
 from app.cli.terminal import say, section, table
+from whatif.calls.connection import Json
 
 REGIONS = 5
 CHANGES = 5

@@ -1,8 +1,8 @@
 """The rows of a batch."""
 
-from app.cli.api import Json
 from app.cli.figures import bounds, signed
 from app.cli.terminal import table
+from whatif.calls.connection import Json
 
 _LABELS = {"policy": "policy", "region": "region", "days": ">days"}
 

@@ -1,8 +1,8 @@
 """A model's card, and the backtests and placebo checks that are part of one."""
 
-from app.cli.api import Json
 from app.cli.figures import amount, estimate, percent
 from app.cli.terminal import say, section, table
+from whatif.calls.connection import Json
 
 
 def show_effects(card: Json) -> None:

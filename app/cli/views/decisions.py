@@ -1,11 +1,11 @@
 """Attributions and recommendations."""
 
 from app.brief.words import describe
-from app.cli.api import Json
 from app.cli.figures import amount, bounds, chance, estimate, signed
 from app.cli.terminal import say, section, table
 from app.cli.views.answers import show_basis, show_evidence
 from model.scenarios.request import Scenario
+from whatif.calls.connection import Json
 
 EDITS = 12
 

@@ -2,7 +2,7 @@ import io
 
 from app.cli import terminal
 from app.cli.figures import amount, chance, percent, signed
-from app.cli.progress import progress_bar
+from app.cli.views.progress import progress_bar
 
 
 def test_markup_and_terminal_commands_in_a_name_stay_text(capsys):

@@ -1,15 +1,13 @@
 """A progress bar on a terminal, and a line for every tenth of the work in a log."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
 from app.cli.terminal import console, plain, tell
-
-Advance = Callable[[float, str], None]
-"""Takes the share that is done, and what is happening."""
+from whatif.calls.progress import Advance
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import typer
 from pydantic import ValidationError
 from typer.core import TyperCommand
 
+import whatif
 from model.core.errors import WhatifError
 from workers.validation import explain
 
@@ -33,7 +34,7 @@ class _Command(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
-        except WhatifError as error:
+        except (WhatifError, whatif.WhatifError) as error:
             message = str(error)
         except ValidationError as error:
             message = str(explain(error.errors()))

@@ -1,17 +1,14 @@
 """The files that a command reads a request from, and writes a reply to."""
 
 import json
-import secrets
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Annotated, Any
 
 import typer
 
 from model.core.errors import InvalidInput
-
-FORMATS = ("csv", "parquet", "json", "xlsx")
+from whatif.calls.saving import FORMATS
 
 RequestFile = Annotated[
     typer.FileBinaryRead, typer.Argument(metavar="FILE", help="JSON, or - for standard input.")
@@ -19,6 +16,20 @@ RequestFile = Annotated[
 TableFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help=f"Save the table, as .{', .'.join(FORMATS)}.")
 ]
+BriefFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Save a one-page brief, as HTML.")
+]
+
+
+def read_question(file: IO[bytes], *required: str) -> dict[str, Any]:
+    """A request about one model."""
+    question = read_request(file)
+    if not isinstance(question, dict):
+        raise InvalidInput(f"{file.name} must hold a JSON object, in curly brackets.")
+    for key in ("model", *required):
+        if key not in question:
+            raise InvalidInput(f"{file.name} has no {key!r}, which is required.", key)
+    return question
 
 
 def read_request(file: IO[bytes]) -> Any:
@@ -48,13 +59,6 @@ def read_request(file: IO[bytes]) -> Any:
     return request
 
 
-def table_format(path: Path) -> str:
-    suffix = path.suffix.lower().removeprefix(".")
-    if suffix not in FORMATS:
-        raise InvalidInput(f"{path} must end in one of .{', .'.join(FORMATS)}.")
-    return suffix
-
-
 def check_targets(*targets: Path | None, source: IO[bytes] | None = None) -> None:
     """Find what would stop a file from being saved, before the work that fills it."""
     taken = {Path(source.name).resolve()} if source else set()
@@ -68,20 +72,7 @@ def check_targets(*targets: Path | None, source: IO[bytes] | None = None) -> Non
         taken.add(target.resolve())
 
 
-def save(target: Path, blocks: Iterable[bytes]) -> None:
-    """An earlier file is replaced only by a whole new one. A device or a pipe is written to."""
-    if target.exists() and not target.is_file():
-        with target.open("wb") as file:
-            file.writelines(blocks)
-        return
-    draft = target.resolve().with_name(f".whatif-{secrets.token_hex(8)}")
-    try:
-        with draft.open("wb") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            file.writelines(blocks)
-        draft.replace(target.resolve())
-    except OSError as error:
-        raise InvalidInput(f"Cannot save {target}: {error.strerror}.") from error
-    finally:
-        draft.unlink(missing_ok=True)
+def check_brief(brief: Path | None) -> Path | None:
+    if brief and brief.suffix.lower() not in (".html", ".htm"):
+        raise InvalidInput(f"{brief} must end in .html. For a PDF, print it from a browser.")
+    return brief

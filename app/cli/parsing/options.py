@@ -29,7 +29,7 @@ Mirror = Annotated[
     ),
 ]
 
-_METAVARS = {tuple: "A,B,...", dict: "A=B,...", date: "DATE", int: "N", float: "X"}
+_METAVARS = {tuple: "A,B,...", dict: "A=B,...", date: "DATE", int: "N", float: "X", Path: "FILE"}
 
 
 def spread(command: Callable[..., None]) -> Callable[..., None]:

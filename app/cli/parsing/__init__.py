@@ -1,0 +1,1 @@
+"""From what was typed to what a command is given."""

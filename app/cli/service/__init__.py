@@ -1,0 +1,1 @@
+"""Where a command does its work: on a server, or on the local home."""

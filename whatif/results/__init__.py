@@ -1,0 +1,1 @@
+"""Replies, as dictionaries that also know how to show themselves."""

@@ -1,0 +1,58 @@
+"""An answer's curves."""
+
+from html import escape
+from textwrap import wrap
+
+import plotly.graph_objects as go
+
+from whatif.results.reply import Reply
+
+_COLOURS = {"baseline": "90, 98, 110", "scenario": "0, 114, 178"}
+_TITLE_WIDTH = 95
+"""Characters that fit on a line of a notebook's figure."""
+
+
+def curves(answer: Reply, outcome: str) -> go.Figure:
+    series, figure = answer["series"][outcome], go.Figure()
+    dates = series["date"]
+    for world, colour in _COLOURS.items():
+        band = series[world]
+        figure.add_scatter(
+            x=[*dates, *dates[::-1]],
+            y=[*band["upper"], *band["lower"][::-1]],
+            mode="none",
+            fill="toself",
+            fillcolor=f"rgba({colour}, 0.18)",
+            hoverinfo="skip",
+            legendgroup=world,
+            showlegend=False,
+        )
+        name = f"{world.capitalize()}, with its 90% interval"
+        line = {"color": f"rgb({colour})"}
+        figure.add_scatter(
+            x=dates, y=band["median"], mode="lines", line=line, name=name, legendgroup=world
+        )
+    dots = {"color": "black", "size": 4}
+    figure.add_scatter(x=dates, y=series["observed"], mode="markers", marker=dots, name="Reported")
+    if dates[0] <= answer["as_of"] < dates[-1]:
+        figure.add_vrect(
+            answer["as_of"],
+            dates[-1],
+            fillcolor="grey",
+            opacity=0.08,
+            line_width=0,
+            label={"text": "Forecast", "textposition": "top left"},
+        )
+    # A figure travels without its notebook, so it carries the question and the cautions.
+    texts = [answer.get("question", {}).get("text", ""), answer["summary"][outcome]["sentence"]]
+    lines = [line for text in (*texts, *answer.cautions) for line in wrap(text, _TITLE_WIDTH)]
+    title = "<br>".join(escape(line, quote=False) for line in lines)
+    return figure.update_layout(
+        template="simple_white",
+        title={"text": title, "font": {"size": 13}, "y": 1, "yanchor": "top", "pad": {"t": 24}},
+        margin={"t": 40 + 18 * len(lines), "r": 20},
+        height=420 + 18 * len(lines),
+        yaxis_title=escape(outcome.replace("_", " "), quote=False),
+        legend={"orientation": "h"},
+        hovermode="x unified",
+    )
