@@ -47,7 +47,8 @@ def call(arguments: list[str]) -> int:
     except typer.TyperException as error:
         from app.cli.terminal import tell
 
-        for problem in error.format_message().split("\n"):
+        # A line that begins with a tab goes on with the one before.
+        for problem in error.format_message().replace("\n\t", " ").split("\n"):
             tell(f"Error: {problem}")
         return error.exit_code
     except KeyboardInterrupt:
