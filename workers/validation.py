@@ -5,7 +5,7 @@ from typing import Any
 
 from model.core.errors import InvalidInput, TooLarge, suggestion
 
-_UNION_TAGS = {"remove", "add", "shift", "reorder"}
+_UNION_TAGS = {"remove", "add", "shift", "reorder", "swap", "scale", "assume", "rule"}
 
 
 def explain(errors: Sequence[Mapping[str, Any]]) -> InvalidInput:

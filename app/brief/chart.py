@@ -1,4 +1,4 @@
-"""The geometry of a small line chart, for the template to write as SVG."""
+"""The geometry of small charts, for the templates to write as SVG."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,10 @@ from datetime import date
 
 import numpy as np
 
-from app.brief.words import figure
+from model.core.card import Interval
+from model.core.grid import TimeGrid
+from model.core.words import step_name
+from model.reports.figures import figure
 from model.scenarios.answer import Band
 
 WIDTH, HEIGHT = 360, 158
@@ -29,25 +32,47 @@ class Chart:
     dates: list[tuple[float, str]]
     forecast: float | None
     """Where the forecast begins, if the chart reaches it."""
+    threshold: float | None
 
 
-def chart(dates: Sequence[date], bands: Mapping[str, Band], as_of: date) -> Chart:
+@dataclass(frozen=True)
+class Axis:
+    dates: Sequence[date]
+    grid: TimeGrid
+    """Its step 0 is the first of the dates."""
+    as_of: date
+
+    def label(self, step: int) -> str:
+        day = self.dates[step]
+        if not self.grid.by_month:
+            is_long = (self.dates[-1] - self.dates[0]).days > 365
+            return f"{day.day} {day:%b %y}" if is_long else f"{day.day} {day:%b}"
+        name = step_name(self.grid, step)
+        return name if len(name) <= len("Q1 2020") else f"{day:%b %Y}"
+
+
+def chart(
+    axis: Axis, bands: Mapping[str, Band], factor: float = 1, threshold: float | None = None
+) -> Chart:
+    """Values are labelled as `factor` times themselves."""
     bounds = [value for band in bands.values() for value in (*band.lower, *band.upper)]
-    low = min(0, *bounds)
-    high = max(0, *bounds) if any(bounds) else 1
+    dates, bounds = axis.dates, [*bounds, threshold or 0]
+    low = factor * min(0, *bounds)
+    high = factor * max(0, *bounds) if any(bounds) else 1
     levels = _round_levels(low, high)
     xs = np.linspace(LEFT, RIGHT, max(2, len(dates)))
 
-    def heights(values: Sequence[float]) -> np.ndarray:
-        return np.interp(values, (low, high), (BOTTOM, TOP))
+    def heights(values: Sequence[float] | np.ndarray) -> np.ndarray:
+        return np.asarray(np.interp(values, (low, high), (BOTTOM, TOP)))
 
     def points(values: Sequence[float]) -> list[tuple[float, float]]:
         # A window of one date is drawn as a level line.
-        return list(zip(xs, np.broadcast_to(heights(values), xs.shape), strict=True))
+        return list(
+            zip(xs, np.broadcast_to(heights(factor * np.array(values)), xs.shape), strict=True)
+        )
 
     labelled = np.unique(np.linspace(0, len(dates) - 1, 4).round().astype(int)).tolist()
-    pattern = "%b" if (dates[-1] - dates[0]).days < 365 else "%b %y"
-    known = sum(day <= as_of for day in dates)
+    known = sum(day <= axis.as_of for day in dates)
     return Chart(
         curves={
             name: Curve(
@@ -59,9 +84,22 @@ def chart(dates: Sequence[date], bands: Mapping[str, Band], as_of: date) -> Char
             (round(y, 1), figure(level, 3))
             for y, level in zip(heights(levels).tolist(), levels, strict=True)
         ],
-        dates=[(round(xs[i], 1), f"{dates[i].day} {dates[i]:{pattern}}") for i in labelled],
+        dates=[(round(xs[i], 1), axis.label(i)) for i in labelled],
         forecast=round(xs[max(0, known - 1)], 1) if known < len(dates) else None,
+        threshold=None if threshold is None else round(heights([factor * threshold])[0], 1),
     )
+
+
+def bars(intervals: Sequence[Interval]) -> list[dict[str, float]]:
+    """Each bound and zero, as a percentage of the width of one shared scale."""
+    low = min(0, *(one.lower for one in intervals))
+    high = max(0, *(one.upper for one in intervals))
+    # The margin leaves room for the dot at a median.
+    ends, margins = (low, high if high > low else 1), (4, 96)
+    return [
+        {k: round(float(np.interp(v, ends, margins)), 1) for k, v in [*one, ("zero", 0)]}
+        for one in intervals
+    ]
 
 
 def _path(points: Iterable[tuple[float, float]]) -> str:

@@ -20,8 +20,8 @@ from model.core.forecaster import Alternative, Totals
 from model.core.options import TrainingOptions
 from model.core.panel import Panel
 from model.core.trained import Trained
-from model.scenarios.draws import interval
-from model.scenarios.totals import numbers_of
+from model.scenarios.numbers.draws import interval
+from model.scenarios.numbers.totals import credited, summarise
 from model.simulators.epidemic import WorldSpec, simulate
 from model.training import checkpoint
 from model.training.train import train
@@ -82,7 +82,9 @@ def us_sized_rows(panel: Panel) -> Rows:
     trained = train(panel, TrainingOptions())
     yield "Default training at the US data's size", f"{trained.card.seconds:.0f} s"
     forecaster, alternatives = trained.forecaster, flips(panel, SCENARIOS, days=28)
-    whole = seconds(lambda: numbers_of(forecaster.totals(panel, alternatives)), 2)
+    whole = seconds(
+        lambda: summarise(forecaster.totals(panel, alternatives), credited(forecaster)), 2
+    )
     yield "Distinct 4-week scenarios with intervals", f"{SCENARIOS / whole:,.0f} a second"
     if best_device().type != "cpu":
         some = alternatives[:200]

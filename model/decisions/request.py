@@ -1,4 +1,4 @@
-"""Attributions and recommendations as their authors write them."""
+"""Comparisons, attributions and recommendations as their authors write them."""
 
 from datetime import date
 from typing import Literal
@@ -6,8 +6,23 @@ from typing import Literal
 from pydantic import Field
 
 from model.core.strict import Strict
-from model.scenarios.limits import MAX_CANDIDATES
-from model.scenarios.request import Edit, Level, Names, Question
+from model.scenarios.calendar.operations import Edit, Edits, Level, Names, ShortestDays
+from model.scenarios.limits import MAX_CANDIDATES, MAX_OPTIONS
+from model.scenarios.request import Cost, Question, Reporting
+
+Goal = Literal["decrease", "increase"]
+
+
+class Option(Strict):
+    name: str | None = Field(default=None, max_length=200, description="Default: a letter.")
+    edits: Edits = Field(default=(), description="With none, the option is to change nothing.")
+
+
+class ComparisonRequest(Reporting):
+    """Set a few options side by side, on one window and from the same draws."""
+
+    options: tuple[Option, ...] = Field(min_length=1, max_length=MAX_OPTIONS)
+    goal: Goal = Field(default="decrease", description="What the best option does to an outcome.")
 
 
 class AttributionRequest(Question):
@@ -25,16 +40,10 @@ class AttributionRequest(Question):
     )
 
 
-class Candidate(Strict):
-    """A policy that a plan may run."""
+class Candidate(Cost):
+    """A policy that a plan may run. A plan pays for each day that it adds in each region."""
 
-    policy: str
-    cost_per_day: float = Field(
-        default=1, ge=0, le=1e15, description="Of each day that a plan adds in one region."
-    )
-    shortest_days: int = Field(
-        default=1, ge=1, le=3660, description="Once begun, it runs at least so long."
-    )
+    shortest_days: ShortestDays = 1
     earliest_start: date | None = Field(default=None, description="Default: the window's start.")
     level: Level | None = Field(default=None, description="A dose. Default: the median one.")
 
@@ -43,7 +52,7 @@ class RecommendationRequest(Question):
     """Search for which policies to add, where and when."""
 
     outcome: str | None = Field(default=None, description="Default: the model's first.")
-    goal: Literal["decrease", "increase"] = "decrease"
+    goal: Goal = "decrease"
     candidates: tuple[Candidate, ...] = Field(min_length=1, max_length=MAX_CANDIDATES)
     budget: float | None = Field(default=None, ge=0, description="Default: no limit.")
     exclusive: tuple[Names, ...] = Field(

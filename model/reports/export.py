@@ -7,12 +7,11 @@ from typing import Literal
 import numpy as np
 import polars as pl
 import polars.selectors as cs
-from rustpy_xlsxwriter import write_worksheet
 
-from model.core.errors import TooLarge
-from model.reports.notes import observed
+from model.reports.tables.workbook import workbook
+from model.reports.words.notes import observed
+from model.scenarios.answer import Answer
 from model.scenarios.resolve import Resolved
-from model.scenarios.totals import interval_columns
 from model.scenarios.trajectories import IN_CELLS, Trajectories
 
 Format = Literal["csv", "parquet", "json", "xlsx"]
@@ -24,26 +23,40 @@ MEDIA_TYPES: dict[Format, str] = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
-_SHEET_ROWS = 2**20 - 1
+
+def interval_columns(quantities: Sequence[str]) -> list[str]:
+    return [name + bound for name in quantities for bound in ("", "_lower", "_upper")]
 
 
 def table(
-    resolved: Resolved, trajectories: Trajectories, regions: Sequence[str] | None = None
+    resolved: Resolved,
+    trajectories: Trajectories,
+    regions: Sequence[str] | None = None,
+    answer_id: str | None = None,
 ) -> pl.DataFrame:
-    """A row per region, date and outcome. The numbers of a missing day are empty."""
+    """A row per region, date and outcome. Of a missing day, only the means are given."""
     record = resolved.record
     chosen = record.regions.some(regions, "region")
-    known = observed(resolved)[..., chosen]
     cells = trajectories.cells.take(chosen, axis=-1)
-    cells[:, :, :, : known.shape[1]][:, :, np.isnan(known)] = np.nan
-    columns = interval_columns(IN_CELLS)
-    numbers = cells.transpose(0, 1, 4, 3, 2).reshape(len(columns), -1)
+    known, estimated = observed(resolved)[..., chosen], np.zeros(cells.shape[2:], bool)
+    estimated[:, : known.shape[1]] = np.isnan(known)
+    cells[:, :, estimated] = np.nan
+    stored = trajectories.means
+    means = np.full_like(cells[:, 0], np.nan) if stored is None else stored[..., chosen]
+    columns = [*interval_columns(IN_CELLS), *(f"{name}_mean" for name in IN_CELLS)]
+    numbers = [*cells.reshape(-1, *estimated.shape), *means]
     keys = every_combination(
         pl.Series("region", record.regions.of(chosen)),
-        pl.Series("date", [record.date_of(step) for step in resolved.window.steps]),
+        pl.Series("date", resolved.dates),
         pl.Series("outcome", record.outcomes),
     )
-    return keys.hstack(pl.DataFrame(dict(zip(columns, numbers, strict=True)), nan_to_null=True))
+    flat = {name: values.T.ravel() for name, values in zip(columns, numbers, strict=True)}
+    return keys.hstack(pl.DataFrame(flat, nan_to_null=True)).with_columns(
+        forecast=pl.col("date") > resolved.as_of,
+        estimated=pl.Series(estimated.T.ravel()),
+        model=pl.lit(resolved.scenario.model),
+        answer=pl.lit(answer_id, pl.String),
+    )
 
 
 def every_combination(*axes: pl.Series) -> pl.DataFrame:
@@ -57,7 +70,8 @@ def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(cs.string().str.replace(r"^[=+\-@\t\r]", "'$0"))
 
 
-def encode(frame: pl.DataFrame, format: Format) -> bytes:
+def encode(frame: pl.DataFrame, format: Format, answer: Answer | None = None) -> bytes:
+    """A workbook also tells of the `answer` that the table belongs to."""
     file = BytesIO()
     match format:
         case "csv":
@@ -67,22 +81,5 @@ def encode(frame: pl.DataFrame, format: Format) -> bytes:
         case "json":
             frame.write_json(file)
         case "xlsx":
-            _write_workbook(frame, file)
+            return workbook(frame, answer)
     return file.getvalue()
-
-
-def _write_workbook(frame: pl.DataFrame, file: BytesIO) -> None:
-    if len(frame) > _SHEET_ROWS:
-        raise TooLarge(
-            f"A sheet holds {_SHEET_ROWS:,} rows, and this table has {len(frame):,}. "
-            "Use `csv` or `parquet`.",
-            "format",
-            "xlsx",
-        )
-    # Slow to import, and only this format needs it.
-    from pyarrow import RecordBatchReader
-
-    # The writer holds the GIL while it reads rows. A generator lets other threads in between.
-    rows = frame.to_arrow()
-    batches = RecordBatchReader.from_batches(rows.schema, (part for part in rows.to_batches(200)))
-    write_worksheet(batches, file, freeze_row=1, bold_headers=True, column_width=15)

@@ -28,8 +28,8 @@ def exact(value: float) -> str:
     return figure(value, 12)
 
 
-def signed(value: float) -> str:
-    return f"+{figure(value)}" if value > 0 else figure(value)
+def signed(value: float, digits: int = 2) -> str:
+    return f"{'+' * bool(value > 0)}{figure(value, digits)}"
 
 
 def percent(share: float) -> str:
@@ -44,8 +44,8 @@ def chance(share: float) -> str:
 
 
 def shown(label: str, bounds: Bounds, form: Form = signed) -> Figure:
-    lower, upper = bounds["lower"], bounds["upper"]
-    between = f"{form(lower)} to {form(upper)}" if lower < upper else None
+    lower, upper = form(bounds["lower"]), form(bounds["upper"])
+    between = None if lower == upper else f"{lower} to {upper}"
     return {"label": label, "value": form(bounds["median"]), "range": between}
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from model.core.card import Grade, Interval
 from model.core.grid import Step
+from model.scenarios.numbers.summary import Summary
 from model.scenarios.request import Scenario
 
 
@@ -26,28 +27,13 @@ class PartialBand(BaseModel):
     upper: list[float | None]
 
 
-class Summary(BaseModel):
-    """One outcome, totalled over the window and all regions."""
-
-    sentence: str = Field(description="The effect in plain words.")
-    baseline: Interval
-    scenario: Interval
-    effect: Interval = Field(description="Scenario minus baseline.")
-    relative_effect: Interval | None = Field(
-        description="Effect over baseline: 0.1 is 10% more. Null unless the baseline is positive."
-    )
-    edited_regions: Interval = Field(description="The effect where the calendar changed.")
-    spillover: Interval = Field(description="The effect in all other regions.")
-    probability_of_decrease: float
-
-
 class RegionTotals(BaseModel):
     """One outcome, totalled over the window. Every list has an item a region."""
 
     region: list[str]
     population: list[float | None]
     edited: list[bool] = Field(description="Whether its calendar changed by the window's end.")
-    unanswerable: list[bool] = Field(description="Whether it had reported no cases yet.")
+    unanswerable: list[bool] = Field(description="Whether it had reported nothing yet.")
     baseline: Band
     scenario: Band
     effect: Band
@@ -55,17 +41,19 @@ class RegionTotals(BaseModel):
 
 
 class Series(BaseModel):
-    """One outcome, totalled over all regions. Every list has an item a date."""
+    """One outcome, totalled over the regions of `over`. Every list has an item a date."""
 
     date: list[datetime.date]
     observed: list[float | None] = Field(
-        description="The sum of what was reported. Null with no report, and after `as_of`."
+        description="The total of what was reported. Null with no report, and after `as_of`."
     )
     missing: list[int] = Field(description="Regions whose missing value the totals estimate.")
     baseline: Band
     scenario: Band
     effect: Band
-    cumulative_effect: Band = Field(description="From the window's start to this date.")
+    cumulative_effect: Band = Field(
+        description="From the window's start to this date: a count's sum, or else the mean."
+    )
 
 
 ChangeKind = Literal["on", "off", "level", "clipped", "after_window", "none"]
@@ -89,13 +77,26 @@ class Change(BaseModel):
 
 class Evidence(BaseModel):
     policy: str
-    grade: Grade
+    grade: Grade = Field(description="For the primary outcome.")
+    grades: dict[str, Grade] = Field({}, description="By outcome.")
     reasons: list[str]
 
 
 NoteKind = Literal[
-    "forecast", "missing", "unanswerable", "direction", "window", "unknown_policies", "quick"
+    "forecast",
+    "missing",
+    "unanswerable",
+    "direction",
+    "window",
+    "unknown_policies",
+    "quick",
+    "retrain",
+    "assumed",
 ]
+CautionKind = (
+    NoteKind
+    | Literal["evidence", "unchanged", "clipped", "after_window", "readings", "sign", "cost"]
+)
 
 
 class Note(BaseModel):
@@ -105,7 +106,66 @@ class Note(BaseModel):
     text: str
 
 
+class Caution(BaseModel):
+    """What a reader who stops at the answer must still be told."""
+
+    kind: CautionKind
+    text: str
+    outcome: str | None = Field(description="Null if it bears on all.")
+
+
+class Wording(BaseModel):
+    """The question in words."""
+
+    edits: list[str] = Field(description="One for each edit of the request.")
+    against: list[str] | None
+    over: str
+    period: str
+    text: str = Field(description="All of the edits in one line.")
+
+
+class InForce(BaseModel):
+    """What a rule came to, in those of its regions that the answer covers."""
+
+    edit: int
+    policy: str
+    days: Interval = Field(description="In force within the window, as a mean over regions.")
+    share: list[float] = Field(description="By date: of regions and draws that have it in force.")
+    sentence: str
+
+
+class Run(BaseModel):
+    """Whole steps on which a policy is in force in some regions."""
+
+    policy: str
+    regions: list[str]
+    start: datetime.date = Field(description="The first day of the first step.")
+    end: datetime.date | None
+    level: float
+
+
+class Calendars(BaseModel):
+    """As the model sees them. Days that a rule decides are as the other edits left them."""
+
+    baseline: list[Run]
+    scenario: list[Run]
+
+
+class Preview(BaseModel):
+    """What a scenario comes to, before any solve."""
+
+    step: Step
+    as_of: datetime.date
+    start: datetime.date
+    end: datetime.date
+    question: Wording
+    changes: list[Change]
+    cautions: list[Caution]
+    calendar: Calendars
+
+
 class Answer(BaseModel):
+    format: int = Field(description="The version of this shape.")
     id: str
     model: str = Field(description="The exact version.")
     dataset: str | None = Field(description="The exact version.")
@@ -114,9 +174,15 @@ class Answer(BaseModel):
     as_of: datetime.date
     start: datetime.date
     end: datetime.date
+    over: list[str] | None = Field(None, description="The regions covered. Null: all.")
+    question: Wording
     summary: dict[str, Summary] = Field(description="By outcome.")
+    cautions: list[Caution] = Field(description="To show right under the answer, in this order.")
+    rules: list[InForce] = []
+    cost: Interval | None = Field(None, description="Beyond the baseline's, given `costs`.")
     evidence: list[Evidence] = Field(description="For each edited policy.")
     notes: list[Note]
+    assumptions: list[str] = Field(description="What every answer takes for granted.")
     changes: list[Change]
     regions: dict[str, RegionTotals] = Field(description="By outcome.")
     series: dict[str, Series] = Field(description="By outcome.")

@@ -6,70 +6,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from model.core.strict import Strict
-from model.scenarios.limits import MAX_EDITS, MAX_SHIFT_DAYS
+from model.scenarios.calendar.operations import Days, Edits, Factor, Names, Threshold
 
-Names = Annotated[tuple[str, ...], Field(min_length=1)]
-Days = Annotated[int, Field(ge=-MAX_SHIFT_DAYS, le=MAX_SHIFT_DAYS)]
-Level = Annotated[float, Field(ge=1e-6, le=1e6)]
-KeepLength = Annotated[bool, Field(description="Move a span's end along with its start.")]
-
-
-class _Edit(Strict):
-    regions: Names | None = Field(default=None, description="Default: all.")
-    start: date | None = Field(default=None, description="Default: unbounded.")
-    end: date | None = Field(default=None, description="Inclusive. Default: unbounded.")
-
-    @model_validator(mode="after")
-    def _start_comes_first(self) -> Self:
-        if self.start and self.end and self.end < self.start:
-            raise ValueError(
-                f"`end` {self.end} is before `start` {self.start}. Use {self.start} or later."
-            )
-        return self
-
-
-class Remove(_Edit):
-    """The policy is off from `start` to `end`."""
-
-    op: Literal["remove"]
-    policy: str | None = Field(default=None, description="Default: every policy.")
-
-
-class Add(_Edit):
-    """The policy is on from `start` to `end`."""
-
-    op: Literal["add"]
-    policy: str
-    level: Level | None = Field(
-        default=None,
-        description="A dose. Default: days already on keep theirs, and others get the median one.",
-    )
-
-
-class Shift(_Edit):
-    """Each span of the policy that begins between `start` and `end` begins `days` later."""
-
-    op: Literal["shift"]
-    policy: str
-    days: Days = Field(description="Negative: earlier. A span pushed past its end vanishes.")
-    keep_length: KeepLength = False
-
-
-class Reorder(_Edit):
-    """The policies' first starts between `start` and `end` are dealt out in the listed order."""
-
-    op: Literal["reorder"]
-    policies: tuple[str, ...] = Field(min_length=2)
-    gap_days: int | None = Field(
-        default=None,
-        ge=0,
-        le=MAX_SHIFT_DAYS,
-        description="Space the starts by so many days from the earliest instead. 0: together.",
-    )
-    keep_length: KeepLength = False
-
-
-Edit = Annotated[Remove | Add | Shift | Reorder, Field(discriminator="op")]
+Price = Annotated[float, Field(ge=0, le=1e15)]
 
 
 class Question(Strict):
@@ -87,17 +26,48 @@ class Question(Strict):
     )
 
 
-class Scenario(Question):
-    """Edits to the recorded calendar, and the window over which to report their effect."""
+class Cost(Strict):
+    """What a policy costs while it is on. The two prices add up."""
 
-    edits: tuple[Edit, ...] = Field(
-        default=(), max_length=MAX_EDITS, description="Applied in order."
+    policy: str
+    cost_per_day: Price | None = Field(
+        default=None, description="In one region. Default: 1, or 0 with `cost_per_person_day`."
     )
+    cost_per_person_day: Price | None = Field(default=None, description="For each person there.")
+
+
+class Reporting(Question):
+    """Which days and regions an answer covers, and what else it measures there."""
+
     start: date | None = Field(
         default=None,
         description="Default: the first changed day or, with no change, the day after `as_of`.",
     )
-    end: date | None = Field(default=None, description="Inclusive. Default: twelve weeks on.")
+    end: date | None = Field(
+        default=None,
+        description="Inclusive. Default: twelve weeks on, or past the last dated edit and its lag.",
+    )
+    over: Names | None = Field(
+        default=None, description="The regions or groups that totals cover. Default: all."
+    )
+    thresholds: dict[str, Threshold] | None = Field(
+        default=None, description="By outcome: a level, over those regions, to count days above."
+    )
+    generation_days: float | None = Field(
+        default=None, gt=0, le=60, description="An epidemic's generation time, which gives R."
+    )
+    costs: Annotated[tuple[Cost, ...], Field(min_length=1)] | None = Field(
+        default=None, description="Prices of policies, which give the cost per case avoided."
+    )
+
+
+class Scenario(Reporting):
+    """Edits to the recorded calendar, and the window over which to report their effect."""
+
+    edits: Edits = Field(default=(), description="Applied in order.")
+    against: Edits | None = Field(
+        default=None, description="Edits that make the baseline. Default: it is the record."
+    )
 
 
 class DayRange(Strict):
@@ -112,6 +82,9 @@ class DayRange(Strict):
         return self
 
 
+Thresholds = Annotated[tuple[Threshold, ...], Field(min_length=1)]
+
+
 class Sweep(Strict):
     """Variations of one edit of a base scenario. Several axes give their product."""
 
@@ -122,8 +95,13 @@ class Sweep(Strict):
         default=None, description="Values for the edit's `policy`."
     )
     regions: Literal["each"] | Names | None = Field(
-        default=None, description="The edit applies to one of these regions at a time."
+        default=None, description="The edit applies to one of these regions or groups at a time."
     )
+    factor: Annotated[tuple[Factor, ...], Field(min_length=1)] | None = Field(
+        default=None, description="Values for a scale's `factor`."
+    )
+    on_above: Thresholds | None = Field(default=None, description="Values for a rule's.")
+    off_below: Thresholds | None = Field(default=None, description="Values for a rule's.")
     edit: int | None = Field(
         default=None,
         ge=0,
@@ -132,6 +110,8 @@ class Sweep(Strict):
 
     @model_validator(mode="after")
     def _has_an_axis(self) -> Self:
-        if self.days is None and self.policies is None and self.regions is None:
-            raise ValueError("A sweep needs `days`, `policies` or `regions`.")
+        if not self.model_dump(exclude={"edit"}, exclude_none=True):
+            raise ValueError(
+                "A sweep needs `days`, `policies`, `regions`, `factor`, `on_above` or `off_below`."
+            )
         return self

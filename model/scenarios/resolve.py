@@ -1,24 +1,27 @@
 """From a scenario to the calendar and the window that it comes to."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 
-from model.core.axes import Calendar
+from model.core.axes import Calendar, Index
 from model.core.card import Card
-from model.core.forecaster import Alternative
+from model.core.forecaster import Alternative, Assumption, Rule
 from model.core.panel import Panel
 from model.core.spans import OPEN, Spans
-from model.scenarios.calendar.edits import Draft
-from model.scenarios.calendar.timeline import Timeline
-from model.scenarios.record import Record, record_for
-from model.scenarios.request import Scenario
-from model.scenarios.window import Window, choose_window
+from model.scenarios.calendar.operations import Edit
+from model.scenarios.calendar.window import Window, choose_window
+from model.scenarios.calendar.world import World, between
+from model.scenarios.data.record import Record, record_for
+from model.scenarios.data.scope import Scope, scope_of
+from model.scenarios.request import Question, Scenario
 
-ENGINE = 2
+ENGINE = 3
 """Raise it whenever the same model and calendar would give other trajectories."""
 
 
@@ -27,48 +30,92 @@ class Resolved:
     scenario: Scenario
     card: Card
     record: Record
-    draft: Draft
-    timeline: Timeline
-    """The edited calendar in steps, before any clipping."""
-    asked: Spans
-    """Where that differs from the baseline's."""
+    world: World
+    against: World | None
+    """The baseline's world, unless that is the record."""
     window: Window
+    scope: Scope
 
     @property
     def start(self) -> date:
-        return self.record.date_of(self.window.start)
+        return self.record.grid.date_of(self.window.start)
 
     @property
     def end(self) -> date:
-        return self.record.date_of(self.window.end)
+        return self.record.grid.date_of(self.window.end)
 
     @property
     def as_of(self) -> date:
-        return self.record.date_of(self.record.as_of)
+        return self.record.grid.date_of(self.record.as_of)
 
     @cached_property
-    def applied(self) -> Spans:
-        """The changes that the model sees: those after its history, up to the window's end."""
-        return between(self.asked, self.card.history_steps, self.window.end)
+    def dates(self) -> list[date]:
+        grid = self.record.grid
+        days = grid.last_day(np.array(self.window.steps)) + np.datetime64(grid.first)
+        return list(days.tolist())
+
+    @property
+    def worlds(self) -> list[World]:
+        return [self.world, self.against] if self.against else [self.world]
+
+    @cached_property
+    def alternatives(self) -> list[Alternative]:
+        """Each world as the model sees it: after its history, and up to the window's end."""
+        first, window = self.card.history_steps, self.window
+        return [world.alternative(first, window.start, window.end) for world in self.worlds]
+
+    @property
+    def alternative(self) -> Alternative:
+        return self.alternatives[0]
+
+    @cached_property
+    def differences(self) -> Spans:
+        """Where the model sees the scenario's calendar differ from the baseline's."""
+        if not self.against:
+            return self.alternative.changes
+        differing = self.world.timeline.changes_from(self.against.timeline)
+        return between(differing, self.card.history_steps, self.window.end)
+
+    @cached_property
+    def unshared(self) -> list[Assumption | Rule]:
+        """The assumptions and rules of only one of the two worlds."""
+        own, *other = (
+            {_content(one): one for one in _solved(alternative)}
+            for alternative in self.alternatives
+        )
+        both = own.keys() & other[0].keys() if other else ()
+        return [one for side in (own, *other) for key, one in side.items() if key not in both]
+
+    @cached_property
+    def first_changed(self) -> Index:
+        """By region: the first step on which the two worlds differ, or `OPEN`."""
+        first = np.full(len(self.record.regions.names), OPEN)
+        np.minimum.at(first, self.differences.region, self.differences.start)
+        for one in self.unshared:
+            np.minimum.at(first, one.regions, one.start)
+        return first
 
     @cached_property
     def edited(self) -> np.ndarray:
         """A flag a region."""
-        return np.bincount(self.applied.region, minlength=len(self.record.regions.names)) > 0
+        return self.first_changed < OPEN
 
     @cached_property
     def digest(self) -> str:
         """Equal for scenarios that, on one model and dataset, must have the same numbers."""
-        changes = self.applied
         setting = (ENGINE, self.record.system, self.record.as_of, self.window)
-        content = sha256(repr(setting).encode())
-        content.update(np.stack([changes.policy, changes.region, changes.start, changes.end]).data)
-        content.update(changes.level.data)
+        content = sha256(repr(setting).encode() + self.scope.content)
+        for alternative in self.alternatives:
+            spans = alternative.changes
+            content.update(repr([len(spans.start), *map(_content, _solved(alternative))]).encode())
+            content.update(np.stack([spans.policy, spans.region, spans.start, spans.end]).data)
+            content.update(spans.level.data)
         return content.hexdigest()
 
-    @property
-    def alternative(self) -> Alternative:
-        return Alternative(self.applied, self.window.start, self.window.end + 1)
+    def covered(self, regions: Index) -> Index:
+        """Those of some regions that the answer covers or, if it covers none, all of them."""
+        within = regions[self.scope.over.flags[regions]]
+        return within if len(within) else regions
 
     def calendar(self) -> Calendar:
         """The scenario's calendar, from the data's first day to the window's end."""
@@ -78,16 +125,54 @@ class Resolved:
 def resolve(scenario: Scenario, panel: Panel, card: Card) -> Resolved:
     """Check a scenario against the data, and work out what it changes. Needs no forecaster."""
     record = record_for(scenario, panel, card)
-    draft = Draft(record, scenario.edits)
-    timeline = draft.timeline.in_steps(record.step_days)
-    asked = timeline.changes_from(record.steps)
-    starts = between(asked, card.history_steps, OPEN).start
-    usual_start = int(starts.min()) if len(starts) else record.as_of + 1
-    window = choose_window(record, scenario.start, scenario.end, usual_start)
-    return Resolved(scenario, card, record, draft, timeline, asked, window)
+    world = World(record, scenario.edits)
+    against = World(record, scenario.against, "against") if scenario.against else None
+    usual_start = first_change(record, card, filter(None, [world, against]))
+    edits = [*scenario.edits, *(scenario.against or ())]
+    window = choose_window(record, card, scenario.start, scenario.end, usual_start, edits)
+    scope = scope_of(scenario, record, card)
+    return Resolved(scenario, card, record, world, against, window, scope)
 
 
-def between(spans: Spans, first: int, last: int) -> Spans:
-    """The parts of spans that lie from `first` to `last`."""
-    cut = replace(spans, start=np.maximum(spans.start, first), end=np.minimum(spans.end, last))
-    return cut.take(cut.start <= cut.end)
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """One window, for the many scenarios that a larger question puts to a model."""
+
+    question: Question
+    panel: Panel
+    card: Card
+    record: Record
+    window: Window
+
+    @property
+    def heading(self) -> dict[str, Any]:
+        """The fields that its scenarios and its answer share."""
+        date_of = self.record.grid.date_of
+        return {
+            "model": self.question.model,
+            "dataset": self.question.dataset,
+            "system": self.record.system,
+            "as_of": date_of(self.record.as_of),
+            "start": date_of(self.window.start),
+            "end": date_of(self.window.end),
+        }
+
+    def resolve(self, edits: Iterable[Edit], **more: Any) -> Resolved:
+        return resolve(Scenario(edits=tuple(edits), **self.heading, **more), self.panel, self.card)
+
+
+def first_change(record: Record, card: Card, worlds: Iterable[World]) -> int:
+    """The first step that any of the worlds changes or, with none, the step after `as_of`."""
+    first, starts = card.history_steps, []
+    for world in worlds:
+        starts.append(int(world.asked.start.min(where=world.asked.end >= first, initial=OPEN)))
+        starts += [one.start for one in world.solved.values() if one.end >= max(first, one.start)]
+    return max(min(starts), first) if min(starts) < OPEN else record.as_of + 1
+
+
+def _solved(alternative: Alternative) -> list[Assumption | Rule]:
+    return [*alternative.assumptions, *alternative.rules]
+
+
+def _content(one: Assumption | Rule) -> str:
+    return repr([np.asarray(value).tolist() for value in vars(one).values()])

@@ -1,70 +1,140 @@
 """The numbers of an answer: all that depends on the model, the data and the digest alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 import safetensors.numpy
 from jaxtyping import Float
 
 from model.core.forecaster import Forecaster, Rollout, Totals
-from model.scenarios.draws import Paired, blocks, interval
+from model.scenarios.numbers.costs import cost, cost_per_avoided, days_in_force
+from model.scenarios.numbers.course import course
+from model.scenarios.numbers.draws import Paired, blocks, interval
+from model.scenarios.numbers.totals import OVERALL, Measures, credited, summarise
 from model.scenarios.resolve import Resolved
 
 IN_CELLS = ("baseline", "scenario", "effect")
 BY_DATE = (*IN_CELLS, "cumulative_effect")
 BY_REGION = (*IN_CELLS, "relative_effect")
-OVERALL = (*BY_REGION, "edited_regions", "spillover")
 
 
 @dataclass(frozen=True, eq=False)
 class Trajectories:
-    """Intervals of the quantities named above. A relative effect is NaN where it has no meaning."""
+    """Intervals of the quantities named above. A relative effect is NaN where it has no meaning.
+
+    What releases before 0.3 stored has none of the fields that have a default.
+    """
 
     cells: Float[np.ndarray, "quantity bound outcome day region"]
     by_date: Float[np.ndarray, "quantity bound outcome day"]
     by_region: Float[np.ndarray, "quantity bound outcome region"]
-    overall: Float[np.ndarray, "quantity bound outcome"]
-    probability_of_decrease: Float[np.ndarray, " outcome"]
+    measures: Measures
+    means: Float[np.ndarray, "quantity outcome day region"] | None = None
+    days_in_force: Float[np.ndarray, "bound rule"] | None = None
+    share_in_force: Float[np.ndarray, "rule day"] | None = None
+    cost: Float[np.ndarray, " bound"] | None = None
+
+    @property
+    def overall(self) -> Float[np.ndarray, "quantity bound outcome"]:
+        return np.stack([self.measures[name] for name in OVERALL])
 
     def to_bytes(self) -> bytes:
-        return safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in vars(self).items()})
+        arrays = {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray)} | self.measures
+        return safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in arrays.items()})
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Trajectories":
-        return cls(**safetensors.numpy.load(content))
+        arrays = safetensors.numpy.load(content)
+        own = {one.name: arrays.pop(one.name) for one in fields(cls) if one.name in arrays}
+        return cls(**own, measures=arrays)
 
 
 def roll_out(resolved: Resolved, forecaster: Forecaster) -> Rollout:
-    [rollout] = forecaster.roll_out(resolved.record.history, [resolved.alternative])
-    return rollout
+    """The scenario and its baseline, which is the `against` world if there is one."""
+    return _paired(resolved, _rollouts(resolved, forecaster))
+
+
+def _rollouts(resolved: Resolved, forecaster: Forecaster) -> list[Rollout]:
+    # Each is solved alone, so that it has the same bits whichever side it stands on.
+    history = resolved.record.history
+    return [next(forecaster.roll_out(history, [one])) for one in resolved.alternatives]
+
+
+def _paired(resolved: Resolved, rollouts: list[Rollout]) -> Rollout:
+    own, *other = rollouts
+    if not other:
+        return own
+    baseline = other[0].scenario
+    differs = np.array(resolved.window.steps) >= resolved.first_changed.min()
+    return Rollout(baseline, np.where(differs[:, None, None], own.scenario, baseline))
 
 
 def compute(resolved: Resolved, forecaster: Forecaster) -> Trajectories:
-    cells, dates = [], []
-    by_region = Paired.nothing()
-    for block, scenario in blocks(roll_out(resolved, forecaster)):
-        by_region += block.total(axis=1)
-        dates.append(block.total(axis=2))
+    rollouts, weights = _rollouts(resolved, forecaster), resolved.scope.over.weights
+    rollout, steps = _paired(resolved, rollouts), len(resolved.window.steps)
+    cells, means, dates, by_region = [], [], [], Paired.nothing()
+    for block, scenario in blocks(rollout):
+        by_region += _over_days(block)
+        dates.append(block.over(weights))
         before, after = interval(block.baseline), interval(scenario)
         # Taking the same value from every draw keeps their order, which saves a sort.
         observed = block.baseline.shape[-1] == 1
         cells.append([before, after, after - before if observed else interval(block.effect)])
+        baseline, effect = _mean(block.baseline), _mean(block.effect)
+        means.append([baseline, baseline + effect, effect])
     by_date = Paired(
         np.concatenate([part.baseline for part in dates], axis=1),
         np.concatenate([part.effect for part in dates], axis=1),
     )
-    sides = (by_region.effect[:, where].sum(1) for where in (resolved.edited, ~resolved.edited))
+    running = resolved.record.step_weights(np.arange(1, steps + 1))[..., None]
+    by_region *= running[:, -1:]
+    totals, edited = _totals(resolved, by_region)
+    measures = summarise(totals, credited(forecaster)) | course(resolved, by_date)
+    if (resolved.edited & resolved.scope.over.flags).any():
+        measures["average_effect"] = interval(_average_effect(resolved, rollout))
+        measures["relative_in_edited"] = edited.relative_interval()
+    spent = cost(resolved, rollouts) if resolved.scope.prices else None
+    if spent is not None:
+        measures["cost_per_avoided"] = cost_per_avoided(spent, -totals.effect)
     return Trajectories(
         np.concatenate(cells, axis=3),
-        np.stack([*by_date.intervals(), interval(by_date.effect.cumsum(axis=1))]),
+        np.stack([*by_date.intervals(), interval(by_date.effect.cumsum(axis=1) * running)]),
         np.stack([*by_region.intervals(), by_region.relative_interval()]),
-        *summarise(Totals(by_region.baseline.sum(1), *sides)),
+        measures,
+        np.concatenate(means, axis=2),
+        *days_in_force(resolved, rollouts[0]),
+        None if spent is None else interval(spent),
     )
 
 
-def summarise(totals: Totals) -> tuple[np.ndarray, np.ndarray]:
-    """The `OVERALL` intervals, and the probability of a decrease."""
-    total = Paired(totals.baseline, totals.effect)
-    sides = [interval(totals.edited_regions), interval(totals.spillover)]
-    overall = np.stack([*total.intervals(), total.relative_interval(), *sides])
-    return overall, (total.effect < 0).mean(axis=-1)
+def _over_days(block: Paired) -> Paired:
+    """The baseline in float64, which keeps sums of observed counts exact."""
+    return Paired(block.baseline.sum(1, np.float64), block.effect.sum(1).astype(np.float64))
+
+
+def _mean(draws: np.ndarray) -> np.ndarray:
+    """As a product, which is several times faster than `mean` on so short an axis."""
+    return np.asarray(draws @ np.full(draws.shape[-1], 1 / draws.shape[-1], draws.dtype))
+
+
+def _totals(resolved: Resolved, by_region: Paired) -> tuple[Totals, Paired]:
+    """Over all that the answer covers, and over the edited part of that."""
+    weighted = by_region * resolved.scope.over.weights[..., None]
+    edited, others = (
+        Paired(weighted.baseline[:, where], weighted.effect[:, where]).total(1)
+        for where in (resolved.edited, ~resolved.edited)
+    )
+    return Totals(edited.baseline + others.baseline, edited.effect, others.effect), edited
+
+
+def _average_effect(resolved: Resolved, rollout: Rollout) -> np.ndarray:
+    """The plain mean over each edited region's steps, from its own first change."""
+    steps = np.array(resolved.window.steps)[:, None]
+    counted = (resolved.first_changed <= steps) & resolved.scope.over.flags
+    weights = (counted / counted.sum()).astype(np.float32)[:, None]
+    total, day = np.zeros(1), 0
+    for block, _ in blocks(rollout):
+        days = block.effect.shape[1]
+        total = total + (weights[day : day + days] @ block.effect).sum((1, 2), np.float64)
+        day += days
+    return total

@@ -16,7 +16,14 @@ from workers.store.home import Home
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Kind = Literal[
-    "scenario", "hubverse", "batch", "attribution", "recommendation", "training", "evaluation"
+    "scenario",
+    "hubverse",
+    "batch",
+    "comparison",
+    "attribution",
+    "recommendation",
+    "training",
+    "evaluation",
 ]
 Queue = Literal["rollout", "batch", "train"]
 Pool = Literal["rollout", "train"]
@@ -30,6 +37,7 @@ QUEUE_OF: dict[Kind, Queue] = {
     "scenario": "rollout",
     "hubverse": "rollout",
     "batch": "batch",
+    "comparison": "batch",
     "attribution": "batch",
     "recommendation": "batch",
     "training": "train",

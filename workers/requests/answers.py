@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import orjson
 from sqlalchemy import Connection, bindparam, select
 
 from model.core.card import Card
+from model.reports.assemble import is_current, upgraded
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import Resolved, resolve
 from workers.catalog.database import AnyRow
@@ -14,11 +16,11 @@ from workers.catalog.tables import NOW, answers
 from workers.errors import NotFound
 from workers.jobs.records import Kind, is_id
 from workers.jobs.submit import Order
-from workers.requests.pins import Pin, pin_versions
+from workers.requests.pins import Pin, pin_as_stored
 from workers.store.home import Home
 
 _BODY = select(answers.c.body).where(answers.c.id == bindparam("id"))
-_ORIGIN = select(answers.c.request, answers.c.trajectories).where(answers.c.id == bindparam("id"))
+_ORIGIN = select(answers).where(answers.c.id == bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -59,16 +61,30 @@ def stored_answer(home: Home, answer_id: str) -> bytes | None:
 
 
 def get_answer(home: Home, answer_id: str) -> bytes:
+    """One that an earlier release stored is given today's words."""
     body: bytes = _find(home, _BODY, answer_id).body
-    return body
+    if is_current(body):
+        return body
+    pin, card, scenario = _as_asked(home, _find(home, _ORIGIN, answer_id))
+    # Those releases summed every outcome as a count.
+    card = card.model_copy(update={"outcome_types": []})
+    return upgraded(body, Inquiry.of(home, pin, card, scenario).resolved)
 
 
 def inquiry_behind(home: Home, answer_id: str) -> tuple[Inquiry, str]:
     """An answer's scenario, and the key under which its trajectories were stored."""
     row = _find(home, _ORIGIN, answer_id)
-    scenario = Scenario.model_validate(row.request)
-    pin, card = pin_versions(home, scenario.model, scenario.dataset)
-    return Inquiry.of(home, pin, card, scenario), row.trajectories
+    return Inquiry.of(home, *_as_asked(home, row)), row.trajectories
+
+
+def _as_asked(home: Home, row: AnyRow) -> tuple[Pin, Card, Scenario]:
+    request = row.request
+    if not is_current(row.body):
+        # Earlier releases had another default window.
+        stored = orjson.loads(row.body)
+        request = request | {"start": stored["start"], "end": stored["end"]}
+    scenario = Scenario.model_validate(request)
+    return *pin_as_stored(home, scenario.model, scenario.dataset), scenario
 
 
 def insert_answer(home: Home, db: Connection, inquiry: Inquiry, body: bytes) -> None:

@@ -1,7 +1,7 @@
-"""Orders for attributions and recommendations."""
+"""Orders for comparisons, attributions and recommendations."""
 
-from model.decisions import attribution, recommendation
-from model.decisions.request import AttributionRequest, RecommendationRequest
+from model.decisions import attribution, comparison, recommendation
+from model.decisions.request import AttributionRequest, ComparisonRequest, RecommendationRequest
 from model.scenarios.resolve import ENGINE
 from workers.jobs.records import Kind
 from workers.jobs.submit import Order
@@ -10,11 +10,16 @@ from workers.settings import RELEASE
 from workers.store.home import Home
 
 
-def order_decision(home: Home, question: AttributionRequest | RecommendationRequest) -> Order:
+def order_decision(
+    home: Home, question: ComparisonRequest | AttributionRequest | RecommendationRequest
+) -> Order:
     pin, card = pin_versions(home, question.model, question.dataset)
     pinned = pin.apply(question)
     kind: Kind
-    if isinstance(pinned, AttributionRequest):
+    if isinstance(pinned, ComparisonRequest):
+        kind = "comparison"
+        comparison.check(pinned, pin.panel(home), card)
+    elif isinstance(pinned, AttributionRequest):
         kind = "attribution"
         attribution.check(pinned, pin.panel(home), card)
     else:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
 from model.core.card import Card
+from model.core.errors import InvalidInput
 from model.core.panel import Panel
 from model.scenarios.request import Question
 from workers.catalog.versions import ref_of
@@ -47,6 +48,21 @@ class Pin:
 
 
 def pin_versions(home: Home, model: str, dataset: str | None) -> tuple[Pin, Card]:
+    """A model's effects and grades hold only for the data that it was fitted on."""
+    pin, card = pin_as_stored(home, model, dataset)
+    if dataset is not None:
+        own = find_model(home, pin.model).dataset.partition("@")[0]
+        if pin.dataset.partition("@")[0] != own:
+            raise InvalidInput(
+                f"Model {pin.model} was trained on {own!r}, so it cannot answer for {dataset!r}. "
+                f"Leave `dataset` out, name a version of {own!r}, or train a model on {dataset!r}.",
+                "dataset",
+                dataset,
+            )
+    return pin, card
+
+
+def pin_as_stored(home: Home, model: str, dataset: str | None) -> tuple[Pin, Card]:
     fit = find_model(home, model)
     data = find_dataset(home, fit.dataset if dataset is None else dataset)
     pin = Pin(ref_of(fit), fit.folder, fit.digest, ref_of(data), data.folder, data.digest)

@@ -7,10 +7,10 @@ import orjson
 from pydantic import ValidationError
 
 from model.core.errors import InvalidInput, WhatifError
+from model.reports.tables.rows import Row, totals
+from model.scenarios.calendar.sweep import Swept
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import resolve
-from model.scenarios.sweep import Swept
-from model.scenarios.totals import Row, totals
 from workers.errors import Failure
 from workers.jobs.worker import Work
 from workers.logs import log

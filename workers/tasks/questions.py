@@ -8,11 +8,12 @@ from pydantic import BaseModel
 
 from model.core.options import Progress
 from model.decisions.attribution import attribute
+from model.decisions.comparison import compare
 from model.decisions.recommendation import recommend
-from model.decisions.request import AttributionRequest, RecommendationRequest
-from model.reports import hubverse
+from model.decisions.request import AttributionRequest, ComparisonRequest, RecommendationRequest
 from model.reports.assemble import assemble
 from model.reports.export import encode
+from model.reports.tables import hubverse
 from model.scenarios.request import Question, Scenario
 from model.scenarios.trajectories import Trajectories, compute
 from workers.jobs.worker import Work
@@ -53,6 +54,10 @@ def export_hubverse(work: Work) -> None:
     work.succeed({"answer": inquiry.answer_id})
 
 
+def answer_comparison(work: Work) -> None:
+    _decide(work, ComparisonRequest, compare, id=work.lease.id)
+
+
 def answer_attribution(work: Work) -> None:
     _decide(work, AttributionRequest, attribute)
 
@@ -67,7 +72,9 @@ def _inquiry(work: Work) -> Inquiry:
     return Inquiry.of(work.home, pin, card, Scenario.model_validate(work.lease.request["question"]))
 
 
-def _decide(work: Work, kind: type[Question], decide: Callable[..., BaseModel]) -> None:
+def _decide(
+    work: Work, kind: type[Question], decide: Callable[..., BaseModel], **more: str
+) -> None:
     pin = Pin(**work.lease.request["pin"])
     question: Any = kind.model_validate(work.lease.request["question"])
     turn_began = time.monotonic()
@@ -82,4 +89,4 @@ def _decide(work: Work, kind: type[Question], decide: Callable[..., BaseModel]) 
     result = within_memory(
         lambda: decide(question, pin.panel(work.home), resident(work.home, pin), report)
     )
-    work.succeed(result.model_dump(mode="json"))
+    work.succeed(result.model_dump(mode="json") | more)

@@ -7,6 +7,7 @@ from workers.tasks import batch, questions, training
 TASKS: dict[Kind, Task] = {
     "scenario": questions.answer_scenario,
     "hubverse": questions.export_hubverse,
+    "comparison": questions.answer_comparison,
     "attribution": questions.answer_attribution,
     "recommendation": questions.answer_recommendation,
     "batch": batch.run_chunk,

@@ -8,6 +8,7 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from model.reports.export import MEDIA_TYPES, Format, encode
+from model.scenarios.answer import Answer
 
 TABLE: dict[int | str, dict[str, Any]] = {
     200: {"description": "The table.", "content": {MEDIA_TYPES[f]: {} for f in get_args(Format)}}
@@ -19,9 +20,11 @@ def attachment(name: str) -> dict[str, str]:
     return {"Content-Disposition": f'attachment; filename="{name}"'}
 
 
-def table_response(frame: pl.DataFrame, format: Format, stem: str) -> Response:
+def table_response(
+    frame: pl.DataFrame, format: Format, stem: str, answer: Answer | None = None
+) -> Response:
     headers = {} if format == "json" else attachment(f"{stem}.{format}")
-    return Response(encode(frame, format), 200, headers, MEDIA_TYPES[format])
+    return Response(encode(frame, format, answer), 200, headers, MEDIA_TYPES[format])
 
 
 def file_response(file: IO[bytes], name: str, media_type: str) -> Response:

@@ -1,4 +1,4 @@
-"""Which policy did it, and what to do."""
+"""Which option is best, which policy did it, and what to do."""
 
 from typing import Annotated
 
@@ -7,12 +7,22 @@ from fastapi import APIRouter, Request, Response
 from app.api.exchange import openapi
 from app.api.exchange.waiting import outcome, start_job
 from app.api.service import TheHome
-from model.decisions.answer import Attribution, Recommendation
-from model.decisions.request import AttributionRequest, RecommendationRequest
+from model.decisions.answer import Attribution, Comparison, Recommendation
+from model.decisions.request import AttributionRequest, ComparisonRequest, RecommendationRequest
 from workers.requests.decisions import order_decision
 
 router = APIRouter(prefix="/v1", tags=["Decisions"], responses=openapi.ACCEPTED)
 
+COMPARISONS = openapi.examples(
+    masks_or_schools={
+        "model": "demo",
+        "options": [
+            {"name": name, "edits": [{"op": "add", "policy": policy, "start": "2021-09-01"}]}
+            for name, policy in (("Masks", "masks"), ("Close schools", "schools_closed"))
+        ],
+        "end": "2021-09-27",
+    }
+)
 ATTRIBUTIONS = openapi.examples(
     three_policies_in_spring={
         "model": "demo",
@@ -33,6 +43,14 @@ RECOMMENDATIONS = openapi.examples(
         "end": "2021-09-27",
     }
 )
+
+
+@router.post("/comparisons", response_model=Comparison, openapi_extra=openapi.STARTS_A_JOB)
+async def compare(
+    request: Request, home: TheHome, question: Annotated[ComparisonRequest, COMPARISONS]
+) -> Response:
+    """Each option's effect, their paired differences, and the chance that each is best."""
+    return await outcome(request, await start_job(request, lambda: order_decision(home, question)))
 
 
 @router.post("/attributions", response_model=Attribution, openapi_extra=openapi.STARTS_A_JOB)

@@ -6,6 +6,7 @@ from typing import Annotated
 import polars as pl
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
 
 from app.api.exchange import openapi
 from app.api.exchange.downloads import TABLE, table_response
@@ -14,9 +15,10 @@ from app.api.exchange.remembering import RememberingRoute
 from app.api.exchange.waiting import json_response, outcome, start_job, submit_order
 from app.api.middleware.telemetry import cache_hits, cache_misses
 from app.api.service import Snapshot, TheHome, service_of
-from model.reports import hubverse
 from model.reports.export import Format, table
-from model.scenarios.answer import Answer
+from model.reports.preview import preview
+from model.reports.tables import hubverse
+from model.scenarios.answer import Answer, Preview
 from model.scenarios.request import Scenario
 from model.scenarios.trajectories import Trajectories
 from workers.requests.answers import (
@@ -78,6 +80,24 @@ async def ask(request: Request, scenario: Annotated[Scenario, EXAMPLES]) -> Resp
     return await outcome(request, found)
 
 
+def preview_scenario(request: Request, scenario: Annotated[Scenario, EXAMPLES]) -> Response:
+    """Its words, window, cautions and calendar, at once and without asking the model."""
+    home = service_of(request).home
+    snapshot: Snapshot = request.scope["snapshot"]
+    inquiry = Inquiry.of(home, *snapshot.pin(scenario.model, scenario.dataset), scenario)
+    return json_response(preview(inquiry.resolved))
+
+
+# Replies are remembered by the request's body alone, which a preview shares with its answer.
+router.add_api_route(
+    "/preview",
+    preview_scenario,
+    methods=["POST"],
+    response_model=Preview,
+    route_class_override=APIRoute,
+)
+
+
 @router.get("/{id}", response_model=Answer)
 def read_answer(home: TheHome, id: str) -> Response:
     """The same answer, until an operator prunes it. Its `request` is the pinned scenario."""
@@ -101,8 +121,9 @@ async def read_table(
     inquiry, key = await run_in_threadpool(inquiry_behind, home, id)
 
     def reply(content: bytes) -> Response:
-        frame = table(inquiry.resolved, Trajectories.from_bytes(content), region or None)
-        return table_response(frame, format, f"scenario-{id}")
+        frame = table(inquiry.resolved, Trajectories.from_bytes(content), region or None, id)
+        answer = Answer.model_validate_json(get_answer(home, id)) if format == "xlsx" else None
+        return table_response(frame, format, f"scenario-{id}", answer)
 
     return await download(request, inquiry, id, key, "scenario", reply)
 

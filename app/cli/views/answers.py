@@ -1,6 +1,7 @@
-"""An answer: the sentence first, then what it rests on, then the numbers."""
+"""An answer: the sentence and its cautions first, then the figures, then what they rest on."""
 
-from app.cli.figures import amount, bounds, percent, signed
+from collections.abc import Iterable
+
 from app.cli.terminal import say, section, table
 from whatif.calls.connection import Json
 
@@ -8,37 +9,59 @@ REGIONS = 5
 CHANGES = 5
 
 
-def show_answer(answer: Json) -> None:
-    for summary in answer["summary"].values():
-        say(summary["sentence"], "bold")
-    show_evidence(answer["evidence"])
-    table(
-        ["outcome", ">baseline", ">scenario", ">effect", ">90% interval", ">relative"],
-        [
+def show_answer(answer: Json, per_100k: bool = False) -> None:
+    question = answer["question"]
+    told = [(per_100k and one["per_100k"]) or one for one in answer["summary"].values()]
+    for words in told:
+        say(words["sentence"], "bold")
+    for rule in answer.get("rules", ()):
+        say(rule["sentence"])
+    show_cautions(answer["cautions"])
+    section("What if we", question["edits"])
+    section("Against a baseline in which we", question["against"] or ())
+    for words in told:
+        show_figures(
+            words["figures"].values(), f"{words['unit']}, {question['over']}, {question['period']}"
+        )
+    if len(affected := told[0]["most_affected"][:REGIONS]) > 1:
+        table(
+            ["region", ">effect", ">90% interval", ""],
             [
-                outcome,
-                amount(summary["baseline"]["median"]),
-                amount(summary["scenario"]["median"]),
-                signed(summary["effect"]["median"]),
-                bounds(summary["effect"]),
-                summary["relative_effect"] and percent(summary["relative_effect"]["median"]),
-            ]
-            for outcome, summary in answer["summary"].items()
-        ],
-        f"All regions, {answer['start']} to {answer['end']}",
-    )
-    _show_regions(*next(iter(answer["regions"].items())))
-    _show_changes(answer["changes"])
+                [one["name"], *cells(one["effect"]), None if one["edited"] else "spillover"]
+                for one in affected
+            ],
+            f"Most affected regions: {told[0]['unit'].lower()}",
+        )
+    made = [change for change in answer["changes"] if change["kind"] in ("on", "off", "level")]
+    section("Changed", (change["description"] for change in made), CHANGES)
+    show_evidence(answer["evidence"])
     show_basis(answer)
+
+
+def cells(figure: Json) -> tuple[str, str | None]:
+    return figure["value"], figure["range"]
+
+
+def show_figures(figures: Iterable[Json], title: str) -> None:
+    table(["", ">median", ">90% interval"], [[one["label"], *cells(one)] for one in figures], title)
+
+
+def show_cautions(cautions: Json, title: str = "Cautions") -> None:
+    section(title, dict.fromkeys(caution["text"] for caution in cautions))
 
 
 def show_evidence(evidence: Json) -> None:
     for each in evidence:
-        section(f"Evidence for {each['policy']}: {each['grade']}", each["reasons"])
+        grades = each.get("grades", {})
+        grade = each["grade"]
+        if len(set(grades.values())) > 1:
+            grade = ", ".join(f"{grade} for {outcome}" for outcome, grade in grades.items())
+        section(f"Evidence for {each['policy']}: {grade}", each["reasons"])
 
 
 def show_basis(reply: Json) -> None:
-    section("Notes", (note["text"] for note in reply["notes"]))
+    told = {caution["text"] for caution in reply.get("cautions", ())}
+    section("Notes", (note["text"] for note in reply.get("notes", ()) if note["text"] not in told))
     basis = [f"Model {reply['model']}", f"data {reply['dataset']} as of {reply['as_of']}"]
     if reply["system"]:
         basis.append(f"system {reply['system']}")
@@ -46,37 +69,3 @@ def show_basis(reply: Json) -> None:
         basis.append(f"answer {reply['id']}")
     say()
     say(f"{', '.join(basis)}.", "dim")
-
-
-def _show_regions(outcome: str, regions: Json) -> None:
-    effect = regions["effect"]
-    affected = [i for i, median in enumerate(effect["median"]) if median]
-    if not affected or len(regions["region"]) == 1:
-        return
-    table(
-        ["region", ">effect", ">90% interval", ""],
-        [
-            [
-                regions["region"][i],
-                signed(effect["median"][i]),
-                bounds({bound: values[i] for bound, values in effect.items()}),
-                None if regions["edited"][i] else "spillover",
-            ]
-            for i in sorted(affected, key=lambda i: -abs(effect["median"][i]))[:REGIONS]
-        ],
-        f"Most affected regions: {outcome}",
-    )
-
-
-def _show_changes(changes: Json) -> None:
-    """The two kinds are cut short apart, so that an edit that did nothing is never hidden."""
-    made = [change for change in changes if change["kind"] in ("on", "off", "level")]
-    changed = {change["policy"] for change in made}
-    not_made = [
-        change
-        for change in changes
-        if change["kind"] in ("none", "clipped")
-        or (change["kind"] == "after_window" and change["policy"] not in changed)
-    ]
-    for title, some in ("Changed", made), ("Not changed", not_made):
-        section(title, (change["description"] for change in some), CHANGES)

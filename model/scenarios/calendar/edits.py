@@ -1,33 +1,39 @@
-"""The four edits, applied in order to a calendar in days."""
+"""What each edit does to a calendar in days."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
+from model.core.axes import Index
+from model.core.grid import TimeGrid
+from model.core.spans import OPEN, Spans
+from model.scenarios.calendar.operations import Add, Edit, Remove, Reorder, Scale, Shift, Swap
+from model.scenarios.calendar.steps import first_step, last_step, whole_steps
 from model.scenarios.calendar.target import Target, target_of
 from model.scenarios.calendar.timeline import Timeline
 from model.scenarios.calendar.track import Track
-from model.scenarios.record import Record
-from model.scenarios.request import Add, Edit, Remove, Reorder, Shift
+from model.scenarios.data.record import Record
 
 
 class Draft:
-    """The calendar as the edits leave it."""
+    """The calendar as the edits leave it, applied in order."""
 
-    def __init__(self, record: Record, edits: Sequence[Edit]) -> None:
+    def __init__(self, record: Record, edits: Sequence[Edit], field: str = "edits") -> None:
         self._record = record
-        self._edits = [(e, target_of(e, record, f"edits.{n}")) for n, e in enumerate(edits)]
-        self.named = {policy for _, target in self._edits for policy in target.named}
+        self.field = field
+        self.edits = [(e, target_of(e, record, f"{field}.{n}")) for n, e in enumerate(edits)]
+        self.named = {policy for _, target in self.edits for policy in target.named}
         self.timeline = record.days
-        for edit, target in self._edits:
+        for edit, target in self.edits:
             self.timeline = self._after(edit, target, self.timeline)
 
     def stages(self) -> Iterator[tuple[Edit, Target, Timeline, Timeline]]:
         """Each edit, with the calendar before and after it. Worked out anew, to spare memory."""
         before = self._record.days
-        for number, (edit, target) in enumerate(self._edits, 1):
-            is_last = number == len(self._edits)
+        for number, (edit, target) in enumerate(self.edits, 1):
+            is_last = number == len(self.edits)
             after = self.timeline if is_last else self._after(edit, target, before)
             yield edit, target, before, after
             before = after
@@ -38,6 +44,7 @@ class Draft:
 
 
 def _edited(edit: Edit, target: Target, tracks: list[Track], record: Record) -> Iterator[Track]:
+    """An assumption or a rule leaves the calendar as it is: the model solves those."""
     match edit:
         case Remove():
             for track in tracks:
@@ -46,20 +53,41 @@ def _edited(edit: Edit, target: Target, tracks: list[Track], record: Record) -> 
             [track] = tracks
             block = target.block(track.policy, edit.level or record.usual_level[track.policy])
             yield track.painted(block, only_where_off=edit.level is None)
+        case Scale():
+            for track in tracks:
+                spans = target.covered(track)
+                yield track.painted(replace(spans, level=spans.level * edit.factor))
         case Shift():
-            [track] = tracks
-            spans = target.movable(track)
-            yield track.moved(spans, spans.start + edit.days, edit.keep_length)
-        case Reorder():
+            for track in tracks:
+                spans = target.movable(track)
+                moved = _shifted(spans, edit.days, record.grid)
+                yield track.moved(spans, moved.start, moved.end if edit.keep_length else spans.end)
+        case Reorder() | Swap():
             yield from _reordered(edit, target, tracks)
 
 
-def _reordered(edit: Reorder, target: Target, tracks: list[Track]) -> Iterator[Track]:
+def _shifted(spans: Spans, days: int, grid: TimeGrid) -> Spans:
+    if not (steps := whole_steps(grid, days)):
+        return replace(spans, start=spans.start + days, end=spans.end + days)
+    # Months differ in length, so the steps themselves move, as the model saw them.
+    start = grid.first_day(first_step(grid, spans.start) + steps)
+    end = np.where(spans.end == OPEN, OPEN, grid.last_day(last_step(grid, spans.end) + steps))
+    return replace(spans, start=start, end=end)
+
+
+def _reordered(edit: Reorder | Swap, target: Target, tracks: list[Track]) -> Iterator[Track]:
     movable = [target.movable(track) for track in tracks]
     complete = reduce(np.intersect1d, (spans.region for spans in movable))
     firsts = [spans.take(spans.region.searchsorted(complete)) for spans in movable]
-    starts = np.sort([spans.start for spans in firsts], axis=0)
-    if edit.gap_days is not None:
-        starts = starts[0] + edit.gap_days * np.arange(len(starts))[:, None]
+    starts = _dealt(edit, np.array([spans.start for spans in firsts]))
     for track, spans, start in zip(tracks, firsts, starts, strict=True):
-        yield track.moved(spans, start, edit.keep_length)
+        yield track.moved(spans, start, spans.end + edit.keep_length * (start - spans.start))
+
+
+def _dealt(edit: Reorder | Swap, starts: Index) -> Index:
+    """By policy and region."""
+    if isinstance(edit, Swap):
+        return starts[::-1]
+    if edit.gap_days is None:
+        return np.sort(starts, axis=0)
+    return np.asarray(np.sort(starts, axis=0)[0] + edit.gap_days * np.arange(len(starts))[:, None])

@@ -7,6 +7,7 @@ import numpy as np
 from jaxtyping import Int
 
 from model.core.axes import Index
+from model.core.grid import TimeGrid
 from model.core.spans import Spans
 from model.scenarios.calendar.track import Track
 
@@ -21,13 +22,8 @@ class Timeline:
 
     @classmethod
     def of(cls, spans: Spans, policies: int, first_day: int) -> "Timeline":
-        spans = spans.take(np.lexsort((spans.start, spans.region)))
-        return cls(
-            tuple(
-                Track.off(policy, first_day).painted(spans.take(spans.policy == policy))
-                for policy in range(policies)
-            )
-        )
+        off = cls(tuple(Track.off(policy, first_day) for policy in range(policies)))
+        return off.painted(spans.take(np.lexsort((spans.start, spans.region))))
 
     def with_tracks(self, edited: Iterable[Track]) -> "Timeline":
         tracks = list(self.tracks)
@@ -35,8 +31,25 @@ class Timeline:
             tracks[track.policy] = track
         return Timeline(tuple(tracks))
 
-    def in_steps(self, step_days: int) -> "Timeline":
-        return self if step_days == 1 else Timeline(tuple(track.in_weeks for track in self.tracks))
+    def in_steps(
+        self, grid: TimeGrid, like: tuple["Timeline", "Timeline"] | None = None
+    ) -> "Timeline":
+        """`like` is another timeline in days and in steps, whose shared tracks are not redone."""
+        if grid.step == "day":
+            return self
+        done = dict(zip(like[0].tracks, like[1].tracks, strict=True)) if like else {}
+        return Timeline(tuple(done.get(track) or track.in_steps(grid) for track in self.tracks))
+
+    def painted(self, spans: Spans) -> "Timeline":
+        """With `spans`, in order of region and start within each policy, laid over it."""
+        policies = set(spans.policy.tolist())
+        return self.with_tracks(
+            self.tracks[policy].painted(spans.take(spans.policy == policy)) for policy in policies
+        )
+
+    @property
+    def spans(self) -> Spans:
+        return Spans.joined([_NO_SPANS, *(track.spans for track in self.tracks)])
 
     def changes_from(self, before: "Timeline") -> Spans:
         """The runs of days that differ, with their new levels, by policy, region and start."""

@@ -6,16 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from model.core.axes import Index
+from model.core.grid import TimeGrid
 from model.core.spans import OPEN, Spans
 
 # Each region owns a stretch of one number line, so a single sorted array holds them all and an
 # edit costs a few searches, however many regions it touches.
-_STRETCH, _MARGIN = 2**28, 64
+# The margin makes room for the days of step 0, which are negative: up to a year's.
+_STRETCH, _MARGIN = 2**28, 512
 
 _FAR = 10**6
 """A day that no window reaches, and that a date can still name."""
-
-_WEEK = 7
 
 
 def _position(region: Index, day: Index | int) -> Index:
@@ -85,9 +85,8 @@ class Track:
             covered &= level == 0
         return self._through(switch, np.where(covered, spans.level[kept][latest], level))
 
-    def moved(self, spans: Spans, start: Index, keep_length: bool) -> "Track":
-        """With some of its own spans begun on other days."""
-        end = spans.end + start - spans.start if keep_length else spans.end
+    def moved(self, spans: Spans, start: Index, end: Index) -> "Track":
+        """With some of its own spans on other days."""
         lifted = self.painted(replace(spans, level=np.zeros_like(spans.level)))
         return lifted.painted(replace(spans, start=start, end=end))
 
@@ -98,17 +97,19 @@ class Track:
         new = self._level_at(switch)
         return self._runs(switch, new, new != before._level_at(switch))
 
-    @cached_property
-    def in_weeks(self) -> "Track":
-        """Counted in weeks. A week ends on its date, and is on if most of its days are."""
+    def in_steps(self, grid: TimeGrid) -> "Track":
+        """Counted in steps. A step is on, at its highest level, if most of its days are."""
         region, day = _place(self.switch[1:])
-        # Only a week that holds a switch, or follows one, can differ from the week before it.
-        week = -(-day // _WEEK)
-        switch = np.unique(_position(region, np.where(day > OPEN, day, [week, week + 1])))
-        region, week = _place(switch)
-        last_day = np.where(week > OPEN, week + _WEEK, week * _WEEK)
-        levels = self.level_on(region, last_day - np.arange(_WEEK)[:, None])
-        level = levels.max(axis=0) * (2 * np.count_nonzero(levels, axis=0) > _WEEK)
+        closed = day < _FAR
+        held = np.where(closed, grid.holding(day * closed), day)
+        # Only a step that holds a switch, or follows one, can differ from the step before it.
+        switch = np.unique(_position(region, np.array([held, held + closed])))
+        places, step = _place(switch)
+        near = step * (step < OPEN)
+        first, last = grid.first_day(near), grid.last_day(near)
+        level = self.level_on(places, first)
+        np.maximum.at(level, switch.searchsorted(_position(region, held)), self.level[1:])
+        level *= (2 * self.days_on(places, first, last) > last - first + 1) & (step < OPEN)
         return self._through(np.append(self.switch[0], switch), np.append(self.level[0], level))
 
     @cached_property

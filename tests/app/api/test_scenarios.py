@@ -15,7 +15,11 @@ def table(server, answer, format="parquet", kind="table"):
     url = f"/v1/scenarios/{answer['id']}/{kind}?format={format}"
     reply = server.client.get(url, headers={"Prefer": "wait=120"})
     assert reply.status_code == 200, reply.text
-    read = {"csv": pl.read_csv, "json": pl.read_json, "xlsx": pl.read_excel}
+    read = {
+        "csv": pl.read_csv,
+        "json": pl.read_json,
+        "xlsx": lambda file: pl.read_excel(file, sheet_name="Table"),
+    }
     return read.get(format, pl.read_parquet)(BytesIO(reply.content))
 
 
@@ -116,7 +120,7 @@ def edit(**fields):
         (edit(regions="R09"), 422, "edits.0.regions", "must be a list"),
         (edit(start="2021-02-30"), 422, "edits.0.start", "real date"),
         (edit(op="shift"), 422, "edits.0.days", "required"),
-        ({"edits": [{}]}, 422, "edits.0.op", "Choose from add, remove"),
+        ({"edits": [{}]}, 422, "edits.0.op", "Choose from add, assume"),
         ({"edits": edit()["edits"] * 501}, 413, "edits", "at most 500"),
         ({"as_of": "2030-01-01"}, 422, "as_of", "2021-08-30"),
         ({"model": "dem"}, 404, "model", "Did you mean 'demo'"),

@@ -3,7 +3,8 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from app.brief.chart import BOTTOM, LEFT, RIGHT, TOP, chart
+from app.brief.chart import BOTTOM, LEFT, RIGHT, TOP, Axis, chart
+from model.core.grid import TimeGrid
 from model.scenarios.answer import Band
 
 FIRST = date(2021, 1, 1)
@@ -11,7 +12,8 @@ FIRST = date(2021, 1, 1)
 
 def drawn(values, as_of=date(2022, 1, 1)):
     dates = [FIRST + timedelta(day) for day in range(len(values))]
-    found = chart(dates, {"it": Band(median=values, lower=values, upper=values)}, as_of)
+    axis = Axis(dates, TimeGrid("day", FIRST), as_of)
+    found = chart(axis, {"it": Band(median=values, lower=values, upper=values)})
     points = [point.split(",") for point in found.curves["it"].line.split()]
     return found, np.array(points, float)
 

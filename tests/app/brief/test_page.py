@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from app.brief.words import figure
+from model.reports.figures import signed
 from tests.browser import Tab, chromium
 from tests.servers import lift_masks, ok
 
@@ -44,8 +44,8 @@ def test_a_brief_gives_the_question_the_answer_and_what_it_rests_on(server, tab)
     effects = answer["regions"]["cases"]["effect"]["median"]
     most = max(range(len(effects)), key=lambda index: abs(effects[index]))
     name = ok(server.client.get("/v1/datasets/demo@1"))["regions"][most]["name"]
-    first = page.locator("section", has_text="Most affected").locator("tbody tr").first
-    assert first.inner_text().split("\t")[:2] == [name, figure(effects[most], signed=True)]
+    first = page.locator("aside", has_text="Most affected").locator("tbody tr").first
+    assert first.inner_text().split("\t")[:2] == [name, signed(effects[most])]
 
 
 def test_another_outcome_can_lead(server, tab):

@@ -17,7 +17,7 @@ SWEEP = {
 
 def test_a_sweep_shows_its_first_rows_and_says_how_to_get_all(remote):
     outcome = remote("batch", write_json("b.json", SWEEP))
-    rows = [line.split() for line in outcome.text.splitlines()[1:]]
+    rows = [line.split() for line in outcome.text.split("\n\n")[0].splitlines()[1:]]
     assert [int(row[1]) for row in rows[::2]] == list(range(-12, 8))
     command = outcome.err.partition("For all: whatif ")[2].split()[:-1]
     assert remote(*command, "all.csv").status == 0

@@ -16,18 +16,19 @@ SEARCH = {
 def test_the_printed_shares_add_up_to_the_printed_total(remote):
     policies = ["masks", "schools_closed"]
     question = {"model": "demo", "policies": policies, "start": "2021-05-01", "end": "2021-05-31"}
-    cases = remote("attribute", write_json("a.json", question)).text.split("\n\n")[1]
+    cases = remote("attribute", write_json("a.json", question)).text.split("\n\n")[2]
+    cases = cases.replace("\N{MINUS SIGN}", "-")
     rows = {line.split()[0]: line.replace(",", "").split() for line in cases.splitlines()}
     total = float(rows["(total)"][1])
-    assert sum(float(rows[policy][2]) for policy in policies) == pytest.approx(total, abs=2)
+    assert sum(float(rows[policy][2]) for policy in policies) == pytest.approx(total, rel=0.01)
     alone = sum(float(rows[name][-1]) for name in [*policies, "(interaction)"])
-    assert alone == pytest.approx(total, abs=2)
+    assert alone == pytest.approx(total, rel=0.01)
 
 
 def test_the_best_plan_can_be_run_as_it_is_saved(remote):
     printed = remote("recommend", write_json("r.json", SEARCH), "--plan", "plan.json").text
     sentence = remote("run", "plan.json", "--json").json["summary"]["cases"]["sentence"]
-    assert printed.startswith("Best plan: masks")
+    assert printed.startswith("The best plan adds “masks”")
     assert printed.splitlines()[0].endswith(sentence)
     edits = json.loads(Path("plan.json").read_text())["edits"]
     assert printed.count("\n  Add ") == len(edits) > 0
@@ -35,6 +36,6 @@ def test_the_best_plan_can_be_run_as_it_is_saved(remote):
 
 def test_no_file_is_saved_when_there_is_no_plan(remote):
     outcome = remote("recommend", write_json("r.json", SEARCH | {"budget": 0}), "--plan", "p.json")
-    assert outcome.out.startswith("No plan")
+    assert outcome.out.startswith("A budget of 0 is too small")
     assert outcome.status == 1
     assert not Path("p.json").exists()

@@ -11,29 +11,27 @@ from tests.servers import lift_masks
 TEXT = json.dumps(lift_masks(), indent=2)
 
 
-def test_the_sentence_comes_first_then_the_evidence_and_the_totals(remote, server):
+def test_the_sentence_comes_first_then_the_cautions_and_the_figures(remote, server):
     answer = server.ask(lift_masks())
     lines = remote("run", write_json("s.json", lift_masks())).text.splitlines()
     cases, [evidence] = answer["summary"]["cases"], answer["evidence"]
     assert lines[0] == cases["sentence"]
     assert f"Evidence for masks: {evidence['grade']}" in lines
-    row = next(line for line in lines if line.startswith("cases "))
-    assert row.split()[1:7] == [
-        f"{cases['baseline']['median']:,.0f}",
-        f"{cases['scenario']['median']:,.0f}",
-        f"{cases['effect']['median']:+,.0f}",
-        f"{cases['effect']['lower']:+,.0f}",
-        "to",
-        f"{cases['effect']['upper']:+,.0f}",
-    ]
+    told = [f"  {caution['text']}" for caution in answer["cautions"]]
+    assert lines[3 : 4 + len(told)] == ["Cautions", *told]
+    row, effect = (
+        next(line for line in lines if line.startswith("Effect ")),
+        cases["figures"]["effect"],
+    )
+    assert row.split()[1:] == [effect["value"], *effect["range"].split()]
     assert all(f"  {note['text']}" in lines for note in answer["notes"])
 
 
 def test_an_edit_that_did_nothing_is_shown_however_many_others_did_something(remote):
     scenario = lift_masks()
     scenario["edits"].append({"op": "add", "policy": "stay_at_home", "start": "2022-01-01"})
-    not_changed = remote("run", write_json("s.json", scenario)).text.partition("Not changed")[2]
-    assert "stay_at_home" in not_changed
+    cautions = remote("run", write_json("s.json", scenario)).text.split("\n\n")[1]
+    assert "begin after 11 June 2021" in cautions
 
 
 def test_the_local_home_gives_the_servers_answer(server, demo_home, own_home):

@@ -10,9 +10,9 @@ from model.core.spans import Spans
 from model.core.trained import Trained
 from model.decisions.recommendation import check, recommend
 from model.decisions.request import RecommendationRequest
+from model.reports.tables.rows import totals
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import resolve
-from model.scenarios.totals import totals
 from tests.model.scenarios.toy import (
     POLICIES,
     REGIONS,
@@ -79,7 +79,7 @@ def test_the_top_plan_is_close_to_the_best_that_trying_everything_finds(budget):
 def test_every_plan_keeps_the_rules(
     step_days, prices, shortest, earliest, budget, exclusive, regions
 ):
-    panel = panel_of(SPANS, steps=1 + 99 // step_days, step_days=step_days)
+    panel = panel_of(SPANS, steps=1 + 99 // step_days, step="day" if step_days == 1 else "week")
     card = card_of(panel, history=1)
     candidates = [
         {"policy": name, "cost_per_day": price, "shortest_days": days, "earliest_start": day(start)}
@@ -211,7 +211,7 @@ def test_for_every_method_a_plan_submitted_as_it_is_gives_the_numbers_promised(
     trained, small_world, monkeypatch
 ):
     # A quick fit on so small a world is sure of nothing, and would rightly recommend nothing.
-    monkeypatch.setattr("model.decisions.levers.SURE_ENOUGH", 0)
+    monkeypatch.setattr("model.decisions.plans.levers.SURE_ENOUGH", 0)
     panel = small_world.panel
     trusted = [policy.model_copy(update={"grade": "good"}) for policy in trained.card.policies]
     trained = Trained(trained.forecaster, trained.card.model_copy(update={"policies": trusted}))

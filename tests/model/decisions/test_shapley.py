@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from model.decisions.shapley import MOST_EXACT, shapley_weights
+from model.decisions.shares.shapley import MOST_EXACT, shapley_weights
 
 
 def shares(players, value):

@@ -7,10 +7,9 @@ from numpy.testing import assert_allclose
 from model.core.errors import NonFinite
 from model.core.scores import QUANTILES
 from model.reports.assemble import assemble
-from model.reports.wording import effect_sentence
+from model.reports.tables.rows import COLUMNS, totals
 from model.scenarios.answer import Answer
-from model.scenarios.draws import quantiles
-from model.scenarios.totals import COLUMNS, totals
+from model.scenarios.numbers.draws import quantiles
 from model.scenarios.trajectories import compute
 from tests.model.scenarios.toy import Multiplier, answer, card_of, day, edit, panel_of, resolved
 
@@ -40,7 +39,10 @@ def test_totals_match_a_case_worked_by_hand():
         running = (own + spilt) * np.arange(1, 11) / 10
         assert_allclose(series["cumulative_effect"][bound], running, 1e-5)
     assert summary["probability_of_decrease"] == 0
-    assert summary["sentence"] == "About 430 more cases by 9 February 2020 (90%: 230 to 650)."
+    assert summary["sentence"] == (
+        "About 220 more cases in north by 9 February 2020 (90%: 120 to 340). "
+        "With spillover, about 430 more in all regions (90%: 230 to 650)."
+    )
     assert regions["edited"] == [True, False, False]
 
 
@@ -74,7 +76,7 @@ def test_missing_days_are_estimated_in_totals_and_said_to_be():
     assert series["missing"] == [0, 3, 1, 2, 0]
     assert series["baseline"]["median"][:4] == [30, 150, 70, 110]
     assert "cases in the window: 6" in kinds(found)["missing"]
-    assert day(99) in kinds(found)["forecast"]
+    assert "9 April 2020" in kinds(found)["forecast"]
 
 
 def test_a_region_with_no_cases_yet_is_unanswerable_and_has_no_relative_effect():
@@ -92,7 +94,7 @@ def test_a_region_with_no_cases_yet_is_unanswerable_and_has_no_relative_effect()
 
 def test_an_answer_says_when_it_leans_on_a_declared_direction():
     card = card_of(PANEL, masks={"direction": "decrease"}, closures={"entangled_with": ["masks"]})
-    assert "masks can only decrease" in kinds(answer(PANEL, LIFT, card=card))["direction"]
+    assert "“masks” can only decrease" in kinds(answer(PANEL, LIFT, card=card))["direction"]
     [evidence] = answer(PANEL, LIFT, card=card)["evidence"]
     assert "declared that it can only decrease" in evidence["reasons"][-1]
     assert "direction" in kinds(answer(PANEL, edit("add", "closures"), card=card))
@@ -106,29 +108,10 @@ def test_a_policy_that_is_newer_than_the_model_is_noted_once_it_has_begun():
     assert "unknown_policies" not in kinds(answer(newer, card=card_of(PANEL), as_of=day(109)))
 
 
-@pytest.mark.parametrize(
-    ("outcome", "effect", "sentence"),
-    [
-        ("cases", (41234, 12499, 76800), "About 41,000 more cases by {} (90%: 12,000 to 77,000)."),
-        ("new_cases", (-30, -99.7, -4.26), "About 30 fewer new cases by {} (90%: 4.3 to 100)."),
-        ("volume", (-0.5, -1, -0.012), "About 0.5 less volume by {} (90%: 0.012 to 1)."),
-        ("cases", (0, 0, 0), "No change in cases by {}."),
-        (
-            "cases",
-            (40, -120, 200),
-            "No clear change in cases by {}: about 40 more (90%: 120 fewer to 200 more).",
-        ),
-    ],
-)
-def test_the_sentence_claims_no_more_than_the_interval(outcome, effect, sentence):
-    question = resolved(PANEL, LIFT, end=day(39))
-    assert effect_sentence(question, outcome, effect) == sentence.format("9 February 2020")
-
-
 def test_a_window_that_starts_after_the_first_change_says_so():
     found = answer(PANEL, LIFT, start=day(35), end=day(39))
     assert "from 5 February 2020 to 9 February 2020" in found["summary"]["cases"]["sentence"]
-    assert day(30) in kinds(found)["window"]
+    assert "31 January 2020" in kinds(found)["window"]
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -141,7 +124,7 @@ def test_a_scenario_that_overflows_fails_alone():
     first, failed, again = totals(questions, wild)
     assert isinstance(failed, NonFinite)
     assert first == again
-    assert {name: type(value) for name, value in first[0].items()} == COLUMNS
+    assert all(isinstance(value, COLUMNS[name] | None) for name, value in first[0].items())
     assert first[0]["effect"] == pytest.approx(1000 * np.expm1(0.2))
 
 

@@ -76,11 +76,11 @@ THREE = [
 @pytest.mark.parametrize(
     ("options", "closures", "masks", "testing"),
     [
-        ({}, [(45, 70), (80, 90)], [(30, None)], [(20, 50)]),
-        ({"keep_length": True}, [(45, 95)], [(30, None)], [(20, 25)]),
-        ({"gap_days": 0}, [(20, 70), (80, 90)], [(20, None)], [(20, 50)]),
-        ({"gap_days": 30}, [(80, 90)], [(50, None)], [(20, 50)]),
-        ({"start": 21}, [(20, 70), (80, 90)], [(45, None)], [(30, 50)]),
+        ({"keep_length": False}, [(45, 70), (80, 90)], [(30, None)], [(20, 50)]),
+        ({}, [(45, 95)], [(30, None)], [(20, 25)]),
+        ({"gap_days": 0, "keep_length": False}, [(20, 70), (80, 90)], [(20, None)], [(20, 50)]),
+        ({"gap_days": 30, "keep_length": False}, [(80, 90)], [(50, None)], [(20, 50)]),
+        ({"start": 21, "keep_length": False}, [(20, 70), (80, 90)], [(45, None)], [(30, 50)]),
     ],
 )
 def test_reorder_deals_out_first_starts_in_regions_that_have_them_all(
@@ -108,7 +108,7 @@ def test_adding_without_a_level_keeps_doses_and_fills_in_the_median():
 
 @pytest.mark.parametrize(("start", "weeks"), [(32, [5, 6]), (33, [6])])
 def test_a_week_is_on_if_most_of_its_days_are(start, weeks):
-    panel = panel_of(steps=20, step_days=7)
+    panel = panel_of(steps=20, step="week")
     calendar = resolved(panel, edit("add", "masks", start, 45), card=card_of(panel, 3)).calendar()
     assert np.flatnonzero(calendar[:, 0, 1]).tolist() == weeks
 
@@ -189,7 +189,7 @@ def test_any_edits_agree_with_a_day_by_day_reading(step_days, switches, changes,
         for track, days in zip(tracks, switches, strict=True)
         for start, stop in list(pairwise([*days, None]))[::2]
     ]
-    panel = panel_of(spans, steps=105 // step_days, step_days=step_days)
+    panel = panel_of(spans, steps=105 // step_days, step="day" if step_days == 1 else "week")
     as_of, steps, history = known // step_days, 147 // step_days, 14 // step_days
     held = panel.head(as_of + 1).held(steps)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from model.scenarios.evidence import evidence
+from model.scenarios.evidence.grade import evidence
 from tests.model.scenarios.toy import card_of, day, edit, panel_of, resolved
 
 # Closures are nested in masks. Testing comes and goes by itself.

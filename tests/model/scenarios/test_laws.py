@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -20,10 +20,11 @@ from model.ingest.export import write_folder
 from model.ingest.read import read_folder
 from model.reports.assemble import assemble
 from model.reports.export import table
+from model.reports.tables.rows import totals
+from model.scenarios.numbers.totals import OVERALL
 from model.scenarios.request import Scenario
 from model.scenarios.resolve import resolve
-from model.scenarios.totals import totals
-from model.scenarios.trajectories import OVERALL, Trajectories, compute, roll_out
+from model.scenarios.trajectories import Trajectories, compute, roll_out
 from model.training import checkpoint
 
 BASELINE, SCENARIO, EFFECT = range(3)
@@ -36,7 +37,8 @@ SUBJECTS = [
     "tcfimt cohort",
 ]
 
-law = settings(max_examples=8)
+# Shrinking a failure would take minutes of solves.
+law = settings(max_examples=8, phases=[Phase.generate])
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,7 +76,7 @@ def scenarios(draw, subject, regions=None):
     end = draw(st.integers(max(history + 3, as_of - 20), as_of + 20))
     turn = draw(st.integers(max(history, end - 25), end - 3))
     policies, names = st.sampled_from(panel.policies), st.sampled_from(regions or part.regions)
-    dates = st.integers(0, end * panel.step_days).map(lambda n: panel.first + timedelta(days=n))
+    dates = st.integers(0, panel.grid.last_day(end)).map(lambda n: panel.first + timedelta(days=n))
     where = {"regions": st.lists(names, min_size=1, max_size=3), "start": st.none() | dates}
     moves = {"keep_length": st.booleans()}
     shapes = {
@@ -216,7 +218,7 @@ def test_law_6_nothing_dated_after_as_of_affects_an_answer(subject, data, seed):
     values[: as_of + 1] = panel.values[: as_of + 1]
 
     # Every span still in force now ends at some time, and a new one follows it.
-    today, spans = as_of * panel.step_days, panel.spans.known_on(as_of * panel.step_days)
+    spans = panel.spans.known_on(today := panel.grid.last_day(as_of))
     ends = np.minimum(spans.end, today + random.integers(0, 5, len(spans.end)))
     later = Spans.of(np.ones((1, len(panel.regions), len(panel.policies))))
     future = replace(later, start=later.start + today + 6)

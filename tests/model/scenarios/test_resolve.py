@@ -5,14 +5,15 @@ import pytest
 from pydantic import ValidationError
 
 from model.core.errors import InvalidInput, TooLarge
-from model.reports.changes import changes
-from model.reports.notes import unanswerable
+from model.reports.words.changes import changes
+from model.reports.words.notes import unanswerable
 from model.scenarios.limits import MAX_EDITS
 from tests.model.scenarios.toy import HISTORY, card_of, day, edit, panel_of, resolved
 
 PANEL = panel_of(
     [("north", "masks", 20, 60), ("south", "masks", 30, None), ("west", "closures", 0, 40)]
 )
+LAGGING = card_of(PANEL, about={"lag_days": {"cases": 20}})
 
 
 @pytest.mark.parametrize(
@@ -29,15 +30,22 @@ PANEL = panel_of(
         ([edit("remove", "masks")], {"start": day(0), "end": day(0)}, (0, 0)),
         ([edit("remove", "masks")], {"end": day(25)}, (20, 25)),
         ([], {"end": day(90)}, (7, 90)),
+        ([edit("add", "testing", 20, 150)], {}, (20, 151)),
+        ([edit("add", "testing", 20), edit("add", "closures", 200)], {}, (20, 201)),
+        ([edit("shift", "masks", days=120)], {}, (20, 141)),
+        ([edit("add", "testing", 20, 150)], {"card": LAGGING}, (20, 190)),
+        ([edit("add", "testing", 10, 70)], {"card": LAGGING}, (10, 99)),
     ],
 )
-def test_the_window_defaults_to_twelve_weeks_from_the_first_changed_day(edits, fields, window):
+def test_the_default_window_is_twelve_weeks_and_reaches_past_the_last_dated_edit(
+    edits, fields, window
+):
     found = resolved(PANEL, *edits, **fields)
     assert (found.window.start, found.window.end) == window
 
 
 def test_a_weekly_window_holds_the_weeks_dated_within_it():
-    panel = panel_of(steps=30, step_days=7)
+    panel = panel_of(steps=30, step="week")
     found = resolved(panel, start=day(71), end=day(97), as_of=day(146))
     assert [str(d) for d in (found.start, found.end, found.as_of)] == [day(77), day(91), day(140)]
     assert len(resolved(panel).window.steps) == 12
@@ -95,7 +103,7 @@ def test_an_answer_too_large_for_memory_is_refused_with_an_end_that_works():
 
 
 def test_a_dataset_that_does_not_fit_the_model_is_refused():
-    for other in (replace(PANEL, columns=("deaths",)), panel_of(step_days=7), panel_of(steps=5)):
+    for other in (replace(PANEL, columns=("deaths",)), panel_of(step="week"), panel_of(steps=5)):
         with pytest.raises(InvalidInput) as refusal:
             resolved(other, card=card_of(PANEL))
         assert refusal.value.field == "dataset"
@@ -163,7 +171,7 @@ def test_changes_list_what_took_effect_what_was_clipped_and_what_came_too_late()
     [
         ([edit("remove", "testing")], "north", "already off"),
         ([edit("add", "masks", 25, 35)], "north", "already on"),
-        ([edit("shift", "masks", 21, days=3)], "north", "no span of it begins"),
+        ([edit("shift", "masks", 21, days=3)], "north", "does not begin"),
         ([edit("shift", "closures", days=3)], "west", "first day cannot be shifted"),
         ([edit("shift", "masks", days=0)], "north", "as they were"),
         ([edit("reorder", policies=["masks", "testing"])], "south", "not all of the policies"),
@@ -184,18 +192,18 @@ def test_a_pinned_span_is_told_of_though_a_later_one_moves():
 
 
 def test_a_weekly_change_is_described_by_its_weeks():
-    [change] = changes(resolved(panel_of(steps=30, step_days=7), edit("add", "masks", 99, 112)))
-    assert f"the week ending {day(105)} to the week ending {day(112)}" in change["description"]
+    [change] = changes(resolved(panel_of(steps=30, step="week"), edit("add", "masks", 99, 112)))
+    assert "the week ending 15 April 2020 to the week ending 22 April 2020" in change["description"]
 
 
-def test_a_region_without_cases_is_unanswerable_whatever_else_it_reported():
+def test_a_region_without_the_primary_outcome_is_unanswerable_whatever_else_it_reported():
     values = np.ones((100, 3, 2), np.float32)
-    values[:, 0, 0] = values[:, 1, 1] = 0
-    panel = replace(PANEL, columns=("cases", "deaths"), values=values)
-    card = card_of(panel).model_copy(update={"outcomes": ["deaths", "cases"]})
+    values[:, 0, 1] = values[:, 1, 0] = 0
+    panel = replace(PANEL, columns=("deaths", "cases"), values=values)
+    card = card_of(panel, about={"outcomes": ["cases", "deaths"]})
     assert unanswerable(resolved(panel, card=card)).tolist() == [True, False, False]
 
 
 def test_too_few_days_of_a_week_are_said_to_change_nothing():
-    [change] = changes(resolved(panel_of(steps=30, step_days=7), edit("add", "masks", 99, 101)))
+    [change] = changes(resolved(panel_of(steps=30, step="week"), edit("add", "masks", 99, 101)))
     assert "too few days" in change["description"]

@@ -3,8 +3,8 @@ from itertools import product
 import pytest
 
 from model.core.errors import InvalidInput, TooLarge
+from model.scenarios.calendar.sweep import Swept
 from model.scenarios.request import Scenario, Sweep
-from model.scenarios.sweep import Swept
 from tests.model.scenarios.toy import POLICIES, card_of, day, edit, panel_of
 
 SHIFT = edit("shift", "masks", days=0)

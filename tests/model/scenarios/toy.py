@@ -28,7 +28,7 @@ def day(number):
     return (FIRST + timedelta(days=number)).isoformat()
 
 
-def panel_of(spans=(), *, steps=100, step_days=1, regions=REGIONS, policies=POLICIES, values=None):
+def panel_of(spans=(), *, steps=100, step="day", regions=REGIONS, policies=POLICIES, values=None):
     """A span is (region, policy, start, end), with None for an open end and perhaps a level."""
     rows = [
         (regions.index(region), policies.index(policy), start, OPEN if end is None else end)
@@ -38,8 +38,8 @@ def panel_of(spans=(), *, steps=100, step_days=1, regions=REGIONS, policies=POLI
     if values is None:
         values = np.broadcast_to(100 * (1 + np.arange(len(regions))), (steps, len(regions)))
     return Panel(
-        first=FIRST,
-        step="day" if step_days == 1 else "week",
+        first=FIRST if step in ("day", "week") else date(2019, 12, 31),
+        step=step,
         regions=regions,
         columns=("cases",),
         values=np.array(values, np.float32)[..., None],
@@ -52,7 +52,7 @@ def panel_of(spans=(), *, steps=100, step_days=1, regions=REGIONS, policies=POLI
     )
 
 
-def card_of(panel, history=HISTORY, **about_policies):
+def card_of(panel, history=HISTORY, about=(), **about_policies):
     usual = {
         "switches": 30,
         "regions": 3,
@@ -71,7 +71,7 @@ def card_of(panel, history=HISTORY, **about_policies):
         outcomes=["cases"],
         first=panel.first,
         until=panel.last,
-        step="day" if panel.step_days == 1 else "week",
+        step=panel.step,
         regions=len(panel.regions),
         history_steps=history,
         lag_days={},
@@ -85,7 +85,7 @@ def card_of(panel, history=HISTORY, **about_policies):
         warm_start=False,
         device="cpu",
         seconds=0,
-    )
+    ).model_copy(update=dict(about))
 
 
 class Multiplier:
@@ -93,14 +93,16 @@ class Multiplier:
 
     Sizes run evenly from 1 - doubt to 1 + doubt. A missing day is 50, and a forecast is the last
     day times the size. `spill` of each region's log ratio also reaches the next region.
+    With `adds`, the log ratio is added to the outcome instead. A rule ignores its shortest run.
     """
 
     outcomes = ("cases",)
+    credited = np.zeros(DRAWS, bool)
 
-    def __init__(self, effects=(-0.4, -0.2, -0.1), doubt=0.5, pair=0.0, spill=0.0):
+    def __init__(self, effects=(-0.4, -0.2, -0.1), doubt=0.5, pair=0.0, spill=0.0, adds=False):
         self.sizes = np.linspace(-1, 1, DRAWS) * np.reshape(doubt, (-1, 1)) + 1
         self.effects = np.array(effects)[:, None] * self.sizes
-        self.pair, self.spill = pair, spill
+        self.pair, self.spill, self.adds = pair, spill, adds
 
     totals = summed
 
@@ -113,9 +115,28 @@ class Multiplier:
                 baseline = baseline.repeat(DRAWS, axis=-1)
                 baseline[history.steps :] *= self.sizes[0]
             log_ratio = self._log(calendar) - self._log(history.held(len(calendar)))
+            for one in alternative.assumptions:
+                ends = np.log([one.low, one.high])
+                sizes = ends.mean() + np.linspace(-1, 1, DRAWS) / 0.9 * np.ptp(ends) / 2
+                log_ratio[one.start : one.end + 1, one.regions] += sizes
+            on = [self._follow(rule, calendar, baseline, log_ratio) for rule in alternative.rules]
             log_ratio[:, 1:] += self.spill * log_ratio[:, :-1]
-            scenario = (baseline * np.exp(log_ratio)).astype(np.float32)
-            yield Rollout(baseline[None, start:], scenario[None, start:])
+            scenario = baseline + log_ratio if self.adds else baseline * np.exp(log_ratio)
+            yield Rollout(
+                baseline[None, start:],
+                scenario[None, start:].astype(np.float32),
+                np.array(on)[:, start:] if on else None,
+            )
+
+    def _follow(self, rule, calendar, baseline, log_ratio):
+        on = calendar[..., rule.policy, None].repeat(DRAWS, axis=-1)
+        for step in range(rule.start, rule.end + 1):
+            days, where = slice(step - rule.memory, step), rule.regions
+            seen = (baseline[days, where] * np.exp(log_ratio[days, where])).mean(axis=0)
+            limit = np.where(on[step - 1, where], rule.off_below[:, None], rule.on_above[:, None])
+            log_ratio[step, where] += ((seen > limit) - on[step, where]) * self.effects[rule.policy]
+            on[step, where] = seen > limit
+        return on
 
     def _log(self, calendar):
         return calendar @ self.effects + self.pair * calendar[..., :1] * calendar[..., 1:2]

@@ -11,9 +11,9 @@ from sqlalchemy import Connection, func, select
 
 from model.core.errors import InvalidInput
 from model.core.strict import Strict
+from model.scenarios.calendar.sweep import Swept
 from model.scenarios.limits import MAX_BATCH
 from model.scenarios.request import Scenario, Sweep
-from model.scenarios.sweep import Swept
 from workers.catalog.tables import batch_items, batches, jobs
 from workers.errors import Failure, NotFound, QueueFull
 from workers.jobs.presence import live_workers
@@ -121,7 +121,7 @@ def _pin_each(home: Home, scenarios: Sequence[Any]) -> tuple[list[Pin], list[Lis
             try:
                 pins.append(pin_versions(home, *names)[0])
                 found[names] = len(pins) - 1
-            except NotFound as error:
+            except (NotFound, InvalidInput) as error:
                 found[names] = Failure.of(error).detail
         items.append((given, found[names]))
     return pins, items

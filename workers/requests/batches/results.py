@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 from sqlalchemy import Connection, select
 
-from model.scenarios.totals import COLUMNS
+from model.reports.tables.rows import COLUMNS
 from workers.catalog.tables import NOW, batch_results, batches, jobs
 from workers.errors import NotFound
 from workers.jobs.records import UNFINISHED, Status, ending, is_id
@@ -30,7 +30,9 @@ def get_batch(home: Home, batch_id: str) -> Batch:
     row = home.catalog.row(query.where(batches.c.id == batch_id)) if is_id(batch_id) else None
     if row is None:
         raise NotFound(f"No batch {batch_id!r}. It may have been pruned.", "id", batch_id)
-    labels = {name: int if kind == "int" else str for name, kind in row.labels.items()}
+    labels = {
+        name: {"int": int, "float": float}.get(kind, str) for name, kind in row.labels.items()
+    }
     schema = pl.Schema({"index": int, **labels, **COLUMNS, "model": str, "error": str})
     return Batch(row.id, row.status, row.total, row.done, schema)
 

@@ -1,0 +1,1 @@
+"""The worlds that an attribution solves, and the shares that follow from them."""

@@ -1,0 +1,1 @@
+"""Rows for batches, forecast hubs and spreadsheets."""

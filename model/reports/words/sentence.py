@@ -1,0 +1,133 @@
+"""An effect in a sentence or two, as a brief would give it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from model.core.outcome import Outcome
+from model.core.words import capital, counted, listed, long_date, period, spaced, step_name
+from model.reports.figures import Bounds, figure, scaled
+from model.scenarios.data.record import PEOPLE
+from model.scenarios.resolve import Resolved
+
+Numbers = Mapping[str, Any]
+"""The numbers of a `summary.Summary`, as plain values."""
+
+_NAMED = 3
+"""More regions than this are counted in a sentence, and named in the question above it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Telling:
+    """One outcome of one scenario, told in totals or per 100,000 people."""
+
+    resolved: Resolved
+    outcome: Outcome
+    per_people: bool = False
+
+    @cached_property
+    def over(self) -> np.ndarray:
+        return self.resolved.scope.over.flags
+
+    @cached_property
+    def edited(self) -> np.ndarray:
+        return np.asarray(self.resolved.edited & self.over)
+
+    @cached_property
+    def is_partial(self) -> bool:
+        """Whether some of the regions that it covers are edited, and some are not."""
+        return 0 < int(self.edited.sum()) < len(self.resolved.scope.over.regions)
+
+    @property
+    def things(self) -> str:
+        return spaced(self.outcome.name) + (f" per {PEOPLE:,} people" if self.per_people else "")
+
+    def factor(self, regions: np.ndarray | int) -> float:
+        """From the total of some regions to what is told of them."""
+        if not self.per_people:
+            return 1
+        return PEOPLE / float(self.resolved.record.population[regions].sum(dtype=np.float64))
+
+    def sentence(self, numbers: Numbers) -> str:
+        """It leads with the edited regions, whose change a total over all would drown."""
+        effect = scaled(numbers["effect"], self.factor(self.over))
+        whole = "" if self.resolved.scope.over.is_whole else f" in {self._named(self.over)}"
+        own = numbers.get("average_effect" if self.outcome.kind == "rate" else "edited_regions")
+        if not (self.is_partial and own):
+            return self.claim(effect, whole, self._when(staggered=False)) + self._readings(numbers)
+        own = scaled(own, self.factor(self.edited))
+        where = f" in {self._named(self.edited, 'edited region')}"
+        text = self.claim(own, where, self._when(staggered=self.outcome.kind == "rate"))
+        if any(numbers["spillover"].values()) or numbers.get("readings"):
+            text += f" With spillover, {self.size(effect)}{whole or ' in all regions'}"
+            text += f"{self.within(effect)}."
+        return text + self._readings(numbers)
+
+    def claim(self, effect: Bounds, where: str, when: str) -> str:
+        """It claims no more than the interval does."""
+        lower, upper, things = effect["lower"], effect["upper"], self.things
+        if lower == upper == 0:
+            return f"No change in {things}{where} {when}."
+        size, within = self.size(effect), self.within(effect)
+        if lower <= 0 <= upper:
+            return f"No clear change in {things}{where} {when}: {size}{within}."
+        if self.outcome.kind == "rate":
+            return f"{capital(things)}{where}: {size} {when}{within}."
+        return f"{capital(size)} {things}{where} {when}{within}."
+
+    def size(self, effect: Bounds) -> str:
+        return f"about {self._moved(effect['median'])}"
+
+    def within(self, effect: Bounds) -> str:
+        lower, upper = effect["lower"], effect["upper"]
+        if lower <= 0 <= upper:
+            return f" (90%: {self._moved(lower)} to {self._moved(upper)})"
+        least, most = sorted((abs(lower), abs(upper)))
+        return f" (90%: {figure(least)} to {figure(most)})"
+
+    def _moved(self, value: float) -> str:
+        if self.outcome.kind == "rate":
+            up, down = "higher", "lower"
+        else:
+            up, down = "more", "fewer" if self.outcome.name.endswith("s") else "less"
+        return f"{figure(abs(value))} {up if value > 0 else down}" if value else "0"
+
+    def _when(self, *, staggered: bool) -> str:
+        resolved = self.resolved
+        grid, window = resolved.record.grid, resolved.window
+        first, is_count = window.start, self.outcome.kind == "count"
+        changed = resolved.first_changed
+        if is_count and changed.min() >= first:
+            last = step_name(grid, window.end)
+            return f"by the end of {last}" if grid.by_month else f"by {long_date(resolved.end)}"
+        if staggered:
+            firsts = np.maximum(changed[self.edited], first)
+            if firsts.min() < firsts.max():
+                return f"on average from each one's change to {step_name(grid, window.end)}"
+            first = int(firsts[0])
+        days = period(grid, first, window.end)
+        if first == window.end and grid.step != "week":
+            return f"{'in' if grid.by_month else 'on'} {days}"
+        return f"from {days}" if is_count else f"on average from {days}"
+
+    def _named(self, flags: np.ndarray, noun: str = "chosen region") -> str:
+        record = self.resolved.record
+        regions = record.regions.of(np.flatnonzero(flags))
+        if len(regions) <= _NAMED:
+            return listed([record.label(region) for region in regions])
+        return record.group_of(regions) or f"the {counted(len(regions), noun)}"
+
+    def _readings(self, numbers: Numbers) -> str:
+        if not (readings := numbers.get("readings")):
+            return ""
+        timing, credited = (
+            scaled(readings[name], self.factor(self.over)) for name in ("timing", "credited")
+        )
+        return (
+            f" Timing alone shows {self.size(timing)}{self.within(timing)}; crediting the policies "
+            f"with the change that all regions shared gives {self.size(credited)}"
+            f"{self.within(credited)}."
+        )

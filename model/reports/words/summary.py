@@ -1,0 +1,159 @@
+"""One outcome's numbers as the figures that a reader is shown."""
+
+from collections.abc import Iterator
+from datetime import date
+from math import expm1
+from typing import Any
+
+import numpy as np
+
+from model.core.outcome import Outcome
+from model.core.words import capital, duration, spaced, step_name
+from model.reports.figures import (
+    Bounds,
+    Figure,
+    amount,
+    chance,
+    exact,
+    figure,
+    percent,
+    scaled,
+    shown,
+    stated,
+)
+from model.reports.words.sentence import Numbers, Telling
+from model.scenarios.numbers.draws import BOUNDS, named
+
+Figures = Iterator[tuple[str, Figure]]
+
+AFFECTED = 12
+"""Regions listed: as many as a screen shows beside a map."""
+
+_WORLDS = ("baseline", "scenario")
+
+
+def summary_words(
+    telling: Telling, numbers: Numbers, regions: Numbers, cost: Bounds | None
+) -> dict[str, Any]:
+    """A `summary.Shown`. `regions` is the outcome's `answer.RegionTotals`."""
+    figures = [*_totals(telling, numbers), *_peaks(telling, numbers), *_growth(numbers)]
+    if cost:
+        figures += _costs(telling.outcome, cost, numbers.get("cost_per_avoided"))
+    return {
+        "sentence": telling.sentence(numbers),
+        "unit": f"{'Total' if telling.outcome.kind == 'count' else 'Average'} {telling.things}",
+        "figures": dict(figures),
+        "most_affected": _most_affected(telling, regions),
+    }
+
+
+def _totals(telling: Telling, numbers: Numbers) -> Figures:
+    factor, effect = telling.factor(telling.over), numbers["effect"]
+    for name in _WORLDS:
+        yield name, shown(capital(name), scaled(numbers[name], factor), amount)
+    yield "effect", shown("Effect", scaled(effect, factor))
+    if share := numbers["relative_effect"]:
+        yield "relative_effect", shown("Change", share, percent)
+    if telling.is_partial and telling.outcome.kind != "rate":
+        for name, label, where in (
+            ("edited_regions", "Effect in edited regions", telling.edited),
+            ("spillover", "Spillover to other regions", telling.over & ~telling.edited),
+        ):
+            yield name, shown(label, scaled(numbers[name], telling.factor(where)))
+    if telling.outcome.kind == "rate" and (average := numbers.get("average_effect")):
+        yield "average_effect", shown("Average effect in edited regions", average)
+    if telling.is_partial and (share := numbers.get("relative_in_edited")):
+        yield "relative_in_edited", shown("Change in edited regions", share, percent)
+    if effect["lower"] < effect["upper"]:
+        odds = chance(numbers["probability_of_decrease"])
+        yield "probability_of_decrease", stated("Chance that it is lower", odds)
+    if readings := numbers.get("readings"):
+        yield "timing", shown("Effect from timing alone", scaled(readings["timing"], factor))
+        credited = scaled(readings["credited"], factor)
+        yield "credited", shown("Effect if the shared change is credited", credited)
+
+
+def _peaks(telling: Telling, numbers: Numbers) -> Figures:
+    resolved, factor = telling.resolved, telling.factor(telling.over)
+    grid, above = resolved.record.grid, numbers.get("days_above")
+    if (peak := numbers.get("peak")) and (above or resolved.card.dynamics == "contagion"):
+        each = f" a {grid.step}" if telling.outcome.kind == "count" else ""
+        for name in _WORLDS:
+            day: date = peak[f"{name}_date"]["median"]
+            step = grid.step_of(day)
+            when = step_name(grid, step) if grid.by_month else f"{_short(day)} {day.year}"
+            if step >= resolved.window.end - resolved.record.week // 2:
+                when = "the window's end"
+            label = f"{capital(name)} peak{each} ({when})"
+            yield f"peak_{name}", shown(label, scaled(peak[name], factor), amount)
+    if above:
+        level = (amount if telling.per_people else exact)(above["threshold"] * factor)
+        for name in _WORLDS:
+            label = f"{capital(name)}: time above {level}"
+            yield f"days_above_{name}", shown(label, above[name], lambda n: duration(grid, n))
+        for name in _WORLDS:
+            share, days = above[f"probability_{name}"], above[name]
+            # What was observed is no matter of chance.
+            is_known = name == "baseline" and resolved.window.end <= resolved.record.as_of
+            odds = chance(share)
+            if is_known and not resolved.against:
+                odds = "it did" if days["median"] else "it did not"
+            label = f"{capital(name)}: chance of passing {level}"
+            yield f"probability_above_{name}", stated(label, odds)
+
+
+def _growth(numbers: Numbers) -> Figures:
+    if growth := numbers.get("growth"):
+        days = f"{_short(growth['start'])} to {_short(growth['end'])}"
+        for name in _WORLDS:
+            label = f"{capital(name)} growth a day ({days})"
+            yield f"growth_{name}", shown(label, growth[name], lambda rate: percent(expm1(rate)))
+        if reproduction := numbers.get("reproduction"):
+            for name in _WORLDS:
+                label = f"{capital(name)} R ({days})"
+                yield f"reproduction_{name}", shown(label, reproduction[name], "{:.2f}".format)
+
+
+def _short(day: date) -> str:
+    return f"{day.day} {day:%b}"
+
+
+def _costs(outcome: Outcome, cost: Bounds, per_avoided: Numbers | None) -> Figures:
+    yield "cost", shown("Extra cost", cost, exact if cost["lower"] == cost["upper"] else amount)
+    if per_avoided:
+        label = "Saved per extra {}" if cost["median"] < 0 else "Cost per {} avoided"
+        yield "cost_per_avoided", unit_cost(label, outcome, per_avoided)
+
+
+def unit_cost(label: str, outcome: Outcome, bounds: Numbers) -> Figure:
+    """`label` has a place for the name of one unit of the outcome."""
+    things = spaced(outcome.name)
+    is_plural = outcome.kind == "count" and things.endswith("s")
+    label = label.format(things[:-1] if is_plural else f"unit of {things}")
+    if bounds["upper"] is not None:
+        return shown(label, bounds, figure)
+    return stated(label, figure(bounds["median"])) | {"range": f"{figure(bounds['lower'])} or more"}
+
+
+def _most_affected(telling: Telling, regions: Numbers) -> list[dict[str, Any]]:
+    record = telling.resolved.record
+    effect, relative = (
+        np.array([regions[name][bound] for bound in BOUNDS], np.float64)
+        for name in ("effect", "relative_effect")
+    )
+    size = abs(effect[0]) * telling.over
+    if telling.per_people:
+        np.divide(size, record.population, out=size, where=telling.over)
+    most = np.argsort(-size, kind="stable")[: min(AFFECTED, np.count_nonzero(size))].tolist()
+    return [
+        {
+            "region": record.regions.names[place],
+            "name": record.label(record.regions.names[place]),
+            "edited": bool(regions["edited"][place]),
+            "effect": shown("Effect", named(effect[:, place] * telling.factor(place))),
+            "relative_effect": None
+            if np.isnan(relative[0, place])
+            else shown("Change", named(relative[:, place]), percent),
+        }
+        for place in most
+    ]

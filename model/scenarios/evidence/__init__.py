@@ -1,0 +1,1 @@
+"""How far the data can speak for what a scenario asks."""

@@ -1,0 +1,150 @@
+"""A grade for each policy that a scenario edits."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from model.core.axes import Index
+from model.core.card import GRADES, Grade, PolicyCard, lowest
+from model.core.spans import Spans
+from model.core.words import duration, listed, spaced
+from model.scenarios.answer import Evidence
+from model.scenarios.calendar.timeline import Timeline
+from model.scenarios.evidence.precedent import Precedent, precedent
+from model.scenarios.resolve import Resolved
+
+_PAIRINGS = {
+    (0, 0): "off together with {}",
+    (0, 1): "off alongside {} in force",
+    (1, 0): "on without {}",
+    (1, 1): "on together with {}",
+}
+
+
+def changed_policies(resolved: Resolved) -> set[int]:
+    """Those that the effect rests on. A rule in both worlds reacts to what differs in them."""
+    ruled = {rule.policy for one in resolved.alternatives for rule in one.rules}
+    return set(resolved.differences.policy.tolist()) | (ruled if resolved.edited.any() else set())
+
+
+def evidence(resolved: Resolved) -> list[Evidence]:
+    """The card's grade for each edited policy, lowered where the scenario has no precedent."""
+    policies = changed_policies(resolved).union(*(one.draft.named for one in resolved.worlds))
+    return [_weigh(resolved, policy) for policy in sorted(policies)]
+
+
+def joint_grade(resolved: Resolved, found: list[Evidence], outcome: str) -> Grade | None:
+    """One grade for a whole answer: the lowest among the policies that it changes."""
+    names = {resolved.record.policies.names[policy] for policy in changed_policies(resolved)}
+    grades = [item.grades.get(outcome, item.grade) for item in found if item.policy in names]
+    return lowest(grades) if grades else None
+
+
+def _weigh(resolved: Resolved, policy: int) -> Evidence:
+    card, outcomes = resolved.card.policies[policy], resolved.record.outcomes
+    grades = {outcome: getattr(card, "grades", {}).get(outcome, card.grade) for outcome in outcomes}
+    reasons = list(card.reasons)
+    if _edited_jointly(resolved, card.entangled_with, _of(resolved.differences, policy)):
+        grades = {name: _joint(card, name, outcomes[0], grade) for name, grade in grades.items()}
+        reasons.append(
+            f"It is edited together with {spaced(listed(card.entangled_with))}. The grade is for "
+            "their joint effect, which the data can tell better than the effect of each."
+        )
+    doubts, mostly_unseen = [], False
+    for world, alternative in zip(resolved.worlds, resolved.alternatives, strict=True):
+        if len((runs := _of(alternative.changes, policy)).start):
+            shown = precedent(*resolved.record.fitted(resolved.card))
+            unseen = _unseen_days(world.timeline, shown, policy, runs)
+            doubts += [*_combinations(resolved, unseen), *_extents(resolved, shown, policy, runs)]
+            mostly_unseen |= 2 * unseen.max() > _length(runs).sum()
+    if mostly_unseen:
+        grades = {name: GRADES[max(0, GRADES.index(grade) - 1)] for name, grade in grades.items()}
+    elif doubts:
+        grades = {name: lowest([grade, "weak"]) for name, grade in grades.items()}
+    reasons = [*dict.fromkeys(doubts), *reasons]
+    if card.direction:
+        reasons.append(f"The operator declared that it can only {card.direction} the outcomes.")
+    return Evidence(policy=card.policy, grade=grades[outcomes[0]], grades=grades, reasons=reasons)
+
+
+def _joint(card: PolicyCard, outcome: str, primary: str, grade: Grade) -> Grade:
+    """The card's joint grade is the primary outcome's, and vouches only weakly for another."""
+    is_apart = outcome != primary and outcome in getattr(card, "grades", {})
+    joint = lowest([card.joint_grade, "weak"]) if is_apart else card.joint_grade
+    return max(grade, joint, key=GRADES.index)
+
+
+def _of(spans: Spans, policy: int) -> Spans:
+    return spans.take(spans.policy == policy)
+
+
+def _length(runs: Spans) -> Index:
+    return np.asarray(runs.end - runs.start + 1)
+
+
+def _edited_jointly(resolved: Resolved, partners: list[str], runs: Spans) -> bool:
+    """Whether each partner is switched the same way on most of the changed days."""
+    if not partners or not len(runs.start):
+        return False
+    before = resolved.against.timeline if resolved.against else resolved.record.steps
+    after, cells = resolved.world.timeline, (runs.region, (runs.start + runs.end) // 2)
+    own = int(runs.policy[0])
+    rises = after.tracks[own].level_on(*cells) > before.tracks[own].level_on(*cells)
+    for partner in resolved.record.policies.each(partners, "model"):
+        where = (runs.region, runs.start, runs.end)
+        gained = after.tracks[partner].days_on(*where) - before.tracks[partner].days_on(*where)
+        # A scaled partner is on for as many days as before, at another level.
+        change = after.tracks[partner].level_on(*cells) - before.tracks[partner].level_on(*cells)
+        gained = np.where(gained == 0, np.sign(change) * _length(runs), gained)
+        if 2 * np.where(rises, gained, -gained).sum() <= _length(runs).sum():
+            return False
+    return True
+
+
+def _unseen_days(timeline: Timeline, shown: Precedent, policy: int, runs: Spans) -> np.ndarray:
+    """Changed days in each pairing that lacks precedent, by own state, other policy, its state."""
+    unseen = shown.unseen[policy]
+    days = np.zeros(unseen.shape, np.int64)
+    others = np.flatnonzero(unseen.any(axis=(0, 2)))
+    if len(others):
+        on = timeline.days_on(others, runs.region, runs.start, runs.end)
+        own_state = np.stack([runs.level == 0, runs.level > 0])
+        other_state = np.stack([_length(runs) - on, on], axis=-1)
+        days[:, others] = np.einsum("ar,orb->aob", own_state, other_state)
+    return np.asarray(days * unseen)
+
+
+def _combinations(resolved: Resolved, unseen_days: np.ndarray) -> Iterator[str]:
+    for (own, other), pairing in _PAIRINGS.items():
+        if others := resolved.record.policies.of(unseen_days[own, :, other].nonzero()[0]):
+            yield (
+                f"The scenario has it {pairing.format(spaced(listed(others)))}, "
+                "a combination that the data never showed."
+            )
+
+
+def _extents(resolved: Resolved, shown: Precedent, policy: int, runs: Spans) -> Iterator[str]:
+    """Where it is held longer, followed further or dosed otherwise than in the data."""
+    card, grid = resolved.card.policies[policy], resolved.record.grid
+    on = runs.level > 0
+    for state, rows, longest in (
+        ("on", on, card.longest_on_days),
+        ("off", ~on, card.longest_off_days),
+    ):
+        if (steps := int(_length(runs)[rows].max(initial=0))) > round(longest / grid.mean_days):
+            yield (
+                f"The scenario keeps it {state} for {duration(grid, grid.days_in(steps))}; "
+                f"the data shows up to {duration(grid, longest)}."
+            )
+
+    horizon, followed = resolved.window.end - runs.start.min() + 1, shown.followed_steps[policy]
+    if 0 < followed < horizon:
+        yield (
+            f"The answer looks {duration(grid, grid.days_in(horizon))} past the change, and the "
+            f"data follows no switch of it for more than {duration(grid, grid.days_in(followed))}."
+        )
+
+    least, most = shown.lowest_level[policy], shown.highest_level[policy]
+    if most and ((runs.level[on] < least) | (runs.level[on] > most)).any():
+        levels = f"{least:g}" if least == most else f"{least:g} to {most:g}"
+        yield f"The scenario gives it a level that the data never showed: only {levels}."

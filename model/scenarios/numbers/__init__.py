@@ -1,0 +1,1 @@
+"""From paired draws to the numbers of an answer."""
