@@ -7,6 +7,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -67,17 +68,17 @@ class RedisServer:
         self._folder, self.port = folder, free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
 
-    def start(self):
+    def start(self, *options):
         command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
-        command += ["--maxmemory-policy", "volatile-lru"]
+        command += ["--maxmemory-policy", "volatile-lru", *options]
         self.process = Process(command, self._folder / "redis.log", cwd=self._folder)
         self.process.wait_for("Ready to accept connections")
         return self
 
-    def client(self):
+    def client(self, db=0):
         from redis import Redis
 
-        return Redis.from_url(self.url)
+        return Redis("127.0.0.1", self.port, db)
 
 
 class PostgresServer:
@@ -110,6 +111,25 @@ class PostgresServer:
     def remove(self):
         self.stop()
         shutil.rmtree(self._folder)
+
+    @contextmanager
+    def pooled(self, user):
+        """The URL of a PgBouncer that gives each transaction any of two sessions."""
+        program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+        if not program:
+            pytest.skip("No pgbouncer on the PATH.")
+        port, configuration = free_port(), self._folder / "pgbouncer.ini"
+        configuration.write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={self.port} user={user}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 2\n"
+        )
+        pooler = Process([program, configuration], self._folder / "pooler.log", **self._options)
+        try:
+            pooler.wait_for("process up")
+            yield f"postgresql://{user}@127.0.0.1:{port}/postgres"
+        finally:
+            pooler.kill()
 
     def new_database(self):
         """The URL of an empty catalog: a user's own schema, far lighter than a database."""

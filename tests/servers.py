@@ -7,13 +7,17 @@ import json
 import os
 import shutil
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import httpx
 import pytest
 
 from tests.processes import PostgresServer, Process, RedisServer, until
 
+PARTNER = "https://partner.example"
 SERVE = "import sys; from app.api.serve import serve; serve(sys.argv[1], int(sys.argv[2]))"
 WORK = (
     "import sys; from workers.runners.celery import run_worker; "
@@ -30,6 +34,27 @@ def lift_masks(start="2021-05-01", **fields):
 def ok(response, status=200):
     assert response.status_code == status, response.text
     return response.json()
+
+
+def repacked(content, changes):
+    """A zip file with some members replaced or, where the change is None, left out."""
+    packed = BytesIO()
+    with ZipFile(BytesIO(content)) as old, ZipFile(packed, "w", ZIP_DEFLATED) as new:
+        for name, data in ({name: old.read(name) for name in old.namelist()} | changes).items():
+            if data is not None:
+                new.writestr(name, data)
+    return packed.getvalue()
+
+
+def sprung(pipe):
+    """Wait for a worker to reach a trap's pipe, and return its other end, which holds it there."""
+
+    def opened():
+        with suppress(OSError):
+            return os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
+
+    os.set_blocking(end := until(opened), True)
+    return os.fdopen(end, "wb", buffering=0)
 
 
 class Deployment:
@@ -76,6 +101,29 @@ class Deployment:
         from workers.store.home import Home
 
         return Home(self.settings)
+
+    def new_key(self, name, role="analyst"):
+        """The header that a new key's calls carry."""
+        from workers.store.keys import create_key
+
+        return {"Authorization": f"Bearer {create_key(self.home, name, role)[1]}"}
+
+    def copy_demo(self, name, dataset="demo"):
+        """Import the model `demo` under a name, with its data under another."""
+        from workers.store.archive import export_model, import_model
+
+        export_model(self.home, "demo@1", file := BytesIO())
+        manifest = json.loads(ZipFile(file).read("whatif.json")) | {"dataset": dataset}
+        renamed = repacked(file.getvalue(), {"whatif.json": json.dumps(manifest)})
+        return import_model(self.home, BytesIO(renamed), name).model
+
+    def trap(self):
+        """A model version, and a pipe at which each worker that loads it waits, using no CPU."""
+        from workers.store.models import find_model
+
+        version = self.copy_demo("demo")
+        os.mkfifo(pipe := self.home.files.models / find_model(self.home, version).folder / "pipe")
+        return version, pipe
 
     def upload(self, name, folder, **options):
         with ExitStack() as stack:
@@ -150,6 +198,26 @@ def server(tmp_path_factory, demo_home):
     """An embedded server without keys. Others share it: leave the name `demo` as it is."""
     with Deployment(tmp_path_factory.mktemp("server"), demo_home) as deployment:
         yield deployment.start_api()
+
+
+@pytest.fixture(scope="session")
+def department(tmp_path_factory, demo_home):
+    """A server with keys and low limits, which lacks what Windows lacks.
+
+    Its client is the analyst `ana`, and `operator` is the header of the key `op`.
+    """
+    limits = {"max_queued_jobs": 4, "max_queued_scenarios": 10, "max_upload_mb": 1}
+    limits |= {"disk_cache_mb": 1, "cors_origins": PARTNER, "sweep_seconds": 0.5}
+    with Deployment(tmp_path_factory.mktemp("department"), demo_home, **limits) as shared:
+        paths = [str(Path(__file__).with_name("like_windows")), os.environ.get("PYTHONPATH")]
+        shared.environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        with closing(shared.start_api().open_home()) as shared.home:
+            shared.home.settings = shared.settings.model_copy(update={"max_upload_mb": 100})
+            ok(shared.client.get("/v1/models"))
+            shared.client.headers.update(shared.new_key("ana"))
+            shared.operator = shared.new_key("op", "operator")
+            until(lambda: sum(bool(w["device"]) for w in ok(shared.client.get("/v1/workers"))) == 2)
+            yield shared
 
 
 @pytest.fixture(scope="module")

@@ -53,16 +53,18 @@ def wheel(tmp_path_factory):
     return build_wheel(ROOT, tmp_path_factory.mktemp("wheel"))
 
 
-@pytest.fixture(params=["wheel", "git"])
-def whatif(request, tmp_path, wheel):
-    if request.param == "git":
-        if not (ROOT / ".git").exists():
-            pytest.skip("The source is not a git checkout.")
-        wheel = build_wheel(f"git+{ROOT.as_uri()}", tmp_path)
-    return install(wheel, tmp_path / "environment")
+def test_the_demo_works_where_it_is_installed_from_a_wheel_or_from_git(wheel, tmp_path):
+    if not (ROOT / ".git").exists():
+        pytest.skip("The source is not a git checkout.")
+    wheels = wheel, build_wheel(f"git+{ROOT.as_uri()}", tmp_path)
+    # In a clean checkout they hold the same files, and one run speaks for both.
+    distinct = {frozenset((f.filename, f.CRC) for f in ZipFile(w).infolist()): w for w in wheels}
+    for number, each in enumerate(distinct.values()):
+        folder = tmp_path / str(number)
+        run_the_demo(install(each, folder / "environment"), folder)
 
 
-def test_the_demo_works_where_it_is_installed(whatif, tmp_path):
+def run_the_demo(whatif, tmp_path):
     with Deployment(tmp_path) as deployment:
         demo = deployment.spawn(whatif, "demo", "--quick", "--port", "0").wait_for(
             "dashboard is at"

@@ -1,5 +1,7 @@
 import asyncio
+import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,8 @@ from workers.catalog import database
 from workers.catalog.revision import RevisionReader
 from workers.catalog.tables import datasets, keys, metadata, revision
 from workers.errors import Conflict, NotFound
+from workers.requests.answers import stored_answer
+from workers.requests.batches.orders import listed
 from workers.settings import Settings
 from workers.store.datasets import add_dataset, find_dataset
 from workers.store.home import Home
@@ -25,6 +29,21 @@ def test_the_migrations_build_exactly_the_tables_that_the_code_uses(home):
         assert compare_metadata(MigrationContext.configure(db), metadata) == []
     scripts = ScriptDirectory(Path(database.__file__).with_name("migrations"))
     assert scripts.get_current_head() == database.FORMAT
+
+
+def test_answers_and_listed_batches_of_format_1_are_the_same_after_migrating(settings, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(database, "FORMAT", "1")
+        home = Home(settings)
+    content = json.dumps([[{"model": "d\u00e9mo\\"}, 0]])
+    with home.catalog.write() as db:
+        db.execute(text("INSERT INTO batch_items VALUES ('b', 0, :content)"), {"content": content})
+        answer = text("INSERT INTO answers VALUES ('a', 'm', 'd', 't', 0, '{}', :body)")
+        db.execute(answer, {"body": content.encode()})
+    home.close()
+    with closing(Home(settings)) as home:
+        assert stored_answer(home, "a") == content.encode()
+        assert listed(home, "b", range(1)) == json.loads(content)
 
 
 def test_many_may_open_an_empty_home_at_once(settings):

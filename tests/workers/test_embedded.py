@@ -1,11 +1,11 @@
 """The embedded mode's workers, and faults of the disk and of the server itself."""
 
 import errno
-import os
 import resource
 import signal
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 
 import psutil
@@ -13,8 +13,9 @@ import pytest
 
 from app.api.local import local_client
 from model.training import checkpoint
+from tests.app.cli.conftest import WHATIF
 from tests.processes import until
-from tests.servers import Deployment, lift_masks, ok
+from tests.servers import Deployment, lift_masks, ok, sprung
 from workers.catalog.tables import answers, jobs
 from workers.errors import Failure
 from workers.store.models import find_model, insert_model
@@ -77,8 +78,19 @@ def test_with_a_full_disk_the_api_refuses_work_clearly_and_still_answers(own):
         assert ok(own.client.post("/v1/datasets/demo/versions", files=files), 507)
         assert ok(own.post("/v1/scenarios", lift_masks("2021-05-10")), 503)
         assert own.ask(lift_masks())["summary"]
+        assert "cannot be written to" in ok(own.client.get("/readyz"), 503)["detail"]
+    ok(own.client.get("/readyz"))
     assert len(ok(own.client.get("/v1/datasets"))) == 1
     assert own.ask(lift_masks("2021-05-10"))["summary"]
+
+
+def test_where_nothing_can_be_written_pruning_still_foresees_and_fails_in_one_line(own):
+    def prune(*options):
+        command = ["prlimit", "--fsize=1", WHATIF, "prune", "--older-than", "0", *options]
+        return subprocess.run(command, env=own.environment, capture_output=True, text=True)
+
+    assert prune("--dry-run").stdout.startswith("Would remove")
+    assert len(prune().stderr.splitlines()) == 1
 
 
 def test_a_job_waits_out_a_full_disk(own):
@@ -125,24 +137,14 @@ def test_a_rollout_that_is_not_finite_fails_with_a_reason_and_is_never_stored(ow
 
 
 def test_a_batch_steps_over_a_scenario_that_kills_its_workers(own):
-    exported = own.client.get("/v1/models/demo/export").content
-    trap = ok(own.client.post("/v1/models", files={"file": exported}), 201)["model"]
-    # A worker that loads this version waits at a pipe, and is killed there.
-    pipe = own.home.files.models / find_model(own.home, trap).folder / "pipe"
-    os.mkfifo(pipe)
-
-    def opened_by_a_worker():
-        with suppress(OSError):
-            return os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
-
+    trap, pipe = own.trap()
     scenarios = [lift_masks(), lift_masks(model=trap), lift_masks()]
     batch = own.submit("/v1/batches", {"scenarios": scenarios})
     for _ in range(own.settings.max_crashes):
-        end = until(opened_by_a_worker)
-        (worker,) = children(own, "rollout")
-        worker.kill()
-        until(lambda worker=worker: not worker.is_running())
-        os.close(end)
+        with sprung(pipe):
+            (worker,) = children(own, "rollout")
+            worker.kill()
+            until(lambda worker=worker: not worker.is_running())
     assert own.finish(batch)["result"] == {"scenarios": 3, "failed": 1}
     rows = ok(own.client.get(f"/v1/batches/{batch}/results?format=json"))
     (failed,) = (row for row in rows if row["error"])

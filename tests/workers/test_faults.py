@@ -12,7 +12,7 @@ import pytest
 from safetensors.numpy import load, save
 
 from tests.processes import until
-from tests.servers import Deployment, lift_masks, ok
+from tests.servers import Deployment, lift_masks, ok, sprung
 from workers.brokers.redis import RedisOutbox
 from workers.catalog.tables import jobs
 from workers.jobs.presence import runs_here
@@ -20,6 +20,8 @@ from workers.settings import Settings
 from workers.store.archive import export_model, import_model
 from workers.store.home import Home
 
+DB = 2
+"""Of Redis. The URL gives it as a parameter, where Celery would not look."""
 _days = itertools.count()
 
 
@@ -66,12 +68,13 @@ class Cluster(Deployment):
 def cluster(tmp_path_factory, demo_home, redis_server, postgres):
     with Cluster(
         tmp_path_factory.mktemp("cluster"),
-        redis_url=redis_server.url,
+        redis_url=f"{redis_server.url}?db={DB}",
         database_url=postgres.new_database(),
         lease_seconds=2,
         sweep_seconds=0.3,
         max_crashes=2,
     ) as cluster:
+        cluster.environment |= {"CELERY_BROKER_URL": "memory://", "CELERY_RESULT_BACKEND": "none"}
         # Together, on an empty home and an empty database.
         cluster.workers = [cluster.start_worker("rollout") for _ in range(2)]
         cluster.trainer = cluster.start_worker("train")
@@ -102,7 +105,7 @@ def test_two_workers_share_a_batch(cluster):
 
 
 def test_trajectories_are_cached_in_redis_with_an_expiry(cluster, redis_server):
-    redis = redis_server.client()
+    redis = redis_server.client(DB)
     before = set(redis.keys("whatif:trajectories:*"))
     answer = cluster.ask(fresh())
     (key,) = set(redis.keys("whatif:trajectories:*")) - before
@@ -113,9 +116,20 @@ def test_trajectories_are_cached_in_redis_with_an_expiry(cluster, redis_server):
     assert cluster.client.get(url).text == cached
 
 
+def test_every_key_in_redis_has_the_prefix_and_a_deletion_takes_its_own(cluster, redis_server):
+    redis = redis_server.client(DB)
+    before = set(redis.keys("whatif:trajectories:*"))
+    cluster.ask(lift_masks(model=cluster.copy_demo("mistake")))
+    assert set(redis.keys("whatif:trajectories:*")) > before
+    assert all(key.startswith(b"whatif:") for key in redis.keys("*"))
+    assert list(redis.info("keyspace")) == [f"db{DB}"]
+    ok(cluster.client.delete("/v1/models/mistake"))
+    assert set(redis.keys("whatif:trajectories:*")) == before
+
+
 def test_a_message_delivered_twice_runs_its_job_once(cluster, redis_server):
     job = cluster.submit("/v1/scenarios", fresh(end="2023-06-01"))
-    outbox = RedisOutbox(redis_server.url)
+    outbox = RedisOutbox(cluster.settings.redis_url)
     for _ in range(3):
         outbox.publish(job, "rollout")
     finished = cluster.finish(job)
@@ -138,7 +152,7 @@ def test_a_paused_worker_that_wakes_after_its_lease_commits_nothing(cluster):
 def test_flushing_redis_loses_no_job(cluster, redis_server):
     for worker in cluster.workers:
         worker.send(signal.SIGSTOP)
-    batch, redis = cluster.submit("/v1/batches", sweep(3)), redis_server.client()
+    batch, redis = cluster.submit("/v1/batches", sweep(3)), redis_server.client(DB)
     lost = redis.pipeline().llen("whatif:rollout").flushall().execute()[0]
     for worker in cluster.workers:
         worker.send(signal.SIGCONT)
@@ -175,7 +189,7 @@ def test_a_frozen_redis_hangs_no_caller(cluster, redis_server):
 
 
 def test_a_full_redis_loses_no_job(cluster, redis_server):
-    redis = redis_server.client()
+    redis = redis_server.client(DB)
     redis.config_set("maxmemory", 1)
     try:
         job = cluster.submit("/v1/scenarios", fresh())
@@ -196,6 +210,24 @@ def test_a_restart_of_postgresql_gives_503_and_loses_no_job(cluster, postgres):
     finally:
         postgres.start()
     cluster.assert_each_scenario_once(batch, 72)
+
+
+@pytest.mark.parametrize("ends_meanwhile", [False, True])
+def test_an_outage_longer_than_a_lease_is_not_a_workers_death(cluster, postgres, ends_meanwhile):
+    model, pipe = cluster.trap()
+    job = cluster.submit("/v1/scenarios", fresh(model=model))
+    row = jobs.select().where(jobs.c.id == job)
+    with sprung(pipe) as end:
+        postgres.stop()
+        try:
+            if ends_meanwhile:
+                end.close()
+            time.sleep(1.2 * cluster.settings.lease_seconds)
+        finally:
+            postgres.start()
+        until(lambda: cluster.client.get("/readyz").is_success)
+    ended = cluster.finish(job, "failed")
+    assert (ended["error"]["code"], cluster.home.catalog.row(row).crashes) == ("corrupt_file", 0)
 
 
 def test_killing_the_api_loses_no_job(cluster):
@@ -242,5 +274,5 @@ def test_without_workers_callers_get_a_202_and_the_queue_does_not_grow(cluster, 
     job = ok(cluster.client.post("/v1/scenarios", json=fresh(), timeout=8), 202)
     time.sleep(1)
     assert job["status"] == "queued"
-    assert redis_server.client().llen("whatif:rollout") == 1
+    assert redis_server.client(DB).llen("whatif:rollout") == 1
     assert not runs_here(cluster.home, "rollout")

@@ -7,7 +7,7 @@ import pytest
 
 from model.core.errors import InvalidInput
 from model.core.options import Progress
-from workers.catalog.tables import jobs, keys
+from workers.catalog.tables import NOW, heartbeats, jobs, keys, turns
 from workers.errors import QueueFull
 from workers.jobs.lease import LeaseLost
 from workers.jobs.records import cancel_job, get_job
@@ -131,3 +131,36 @@ def test_the_sweeper_sends_only_the_messages_that_are_missing(home):
     for _ in range(3):
         Sweeper(home, messages).sweep()
     assert sorted(messages) == sorted(accepted)
+
+
+def test_keys_take_turns_and_each_has_its_questions_before_its_batches(home):
+    question, slow = replace(ORDER, kind="scenario"), replace(ORDER, kind="attribution")
+    sent = [("a", slow), ("a", question), ("a", question), ("b", slow), (None, question)]
+    ids = [accept(home, order, key=key) for key, order in sent]
+    with home.catalog.write() as db:
+        for place, job in enumerate(ids):
+            db.execute(jobs.update().where(jobs.c.id == job).values(queued=place))
+    taken = []
+    while lease := claim(home, "worker", "rollout"):
+        taken.append(ids.index(lease.id))
+        with home.catalog.write() as db:
+            db.execute(turns.update().values(served=turns.c.served - 1))
+    assert taken == [1, 4, 3, 2, 0]
+
+
+@pytest.mark.parametrize(("keys", "held"), [("a", 4), ("ab", 3)])
+def test_a_key_holds_every_worker_only_if_no_other_key_exists(home, keys, held):
+    first, *_ = [create_key(home, name, "analyst")[0].id for name in keys]
+    with home.catalog.write() as db:
+        for worker in "wxyz":
+            alive = {"worker": worker, "queue": "rollout", "device": "cpu", "seen": NOW + 600}
+            db.execute(heartbeats.insert().values(alive))
+    for _ in range(5):
+        accept(home, replace(ORDER, kind="attribution"), key=first)
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(map(bool, pool.map(lambda name: claim(home, name, "rollout"), "wxyz"))) == held
+
+
+def test_one_key_never_joins_the_job_of_another(home):
+    shared = replace(ORDER, shared_as="same")
+    assert accept(home, shared, key="a") != accept(home, shared, key="b")

@@ -1,16 +1,21 @@
 import json
 import os
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 from io import BytesIO
 
 import pytest
+from sqlalchemy import func, select
 
 from model.ingest.read import read_folder
 from model.scenarios.request import Scenario
-from tests.servers import lift_masks
+from tests.servers import Deployment, lift_masks
 from tests.workers.test_jobs import ORDER, accept
-from workers.catalog import tables
+from workers.catalog import steps, tables
+from workers.errors import NotFound
 from workers.jobs.records import cancel_job, get_job
 from workers.requests.answers import Inquiry, insert_answer, stored_answer
 from workers.requests.batches.orders import BatchRequest, order_batch
@@ -18,9 +23,12 @@ from workers.requests.batches.reading import read_batch
 from workers.requests.pins import pin_versions
 from workers.settings import Settings
 from workers.store.archive import export_model, import_model
+from workers.store.audit import list_events
 from workers.store.datasets import add_dataset
 from workers.store.home import Home
 from workers.store.models import find_model, list_models, promote
+from workers.upkeep import deletion
+from workers.upkeep.deletion import delete, erase_deleted
 from workers.upkeep.prune import Pruned, prune
 
 EVERYTHING = timedelta(seconds=-1)
@@ -72,6 +80,54 @@ def test_results_go_with_their_files_and_versions_only_when_asked(full):
     assert not list(full.files.trajectories.iterdir())
     for table in tables.jobs, tables.batches, tables.batch_items:
         assert not full.catalog.rows(table.select())
+
+
+def test_pruning_lets_others_write_between_its_steps_and_shrinks_the_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(steps, "STEP_SECONDS", 0)
+    home, count = Deployment(tmp_path).open_home(), select(func.count()).select_from(tables.answers)
+    row = {"model": "m", "dataset": "d", "trajectories": "t", "request": {}}
+    with home.catalog.write() as db:
+        rows = [row | {"id": str(i), "body": random.randbytes(10_000)} for i in range(400)]
+        db.execute(tables.answers.insert(), rows)
+    seen = set()
+    with ThreadPoolExecutor() as pool:
+        pruning = pool.submit(prune, home, EVERYTHING)
+        while not pruning.done():
+            with home.catalog.change() as db:
+                seen.add(db.scalar(count))
+            time.sleep(0.001)
+    assert pruning.result().answers == 400
+    assert seen - {0, 400}
+    assert sum(path.stat().st_size for path in home.settings.home.glob("catalog.*")) < 1_000_000
+    home.close()
+
+
+def test_a_deleted_champion_is_succeeded_by_the_one_before_it(full):
+    promote(full, "demo", 4)
+    waiting = accept(full, replace(ORDER, uses=[find_model(full, "demo").folder]))
+    answers = [store_answer(full, f"demo@{version}") for version in (4, 5)]
+    deleted = delete(full, tables.models, "demo@4")
+    assert (deleted.champions, deleted.unfinished_jobs) == ({"demo": "demo@2"}, 1)
+    assert find_model(full, "demo").version == 2
+    assert [bool(stored_answer(full, answer)) for answer in answers] == [False, True]
+    assert len(list(full.files.trajectories.iterdir())) == 1
+    with pytest.raises(NotFound):
+        get_job(full, waiting)
+
+
+def test_a_deletion_that_was_broken_off_admits_no_work_and_is_finished_later(full, monkeypatch):
+    answer, pinned = (
+        store_answer(full, "demo"),
+        replace(ORDER, uses=[find_model(full, "demo").folder]),
+    )
+    monkeypatch.setattr(deletion, "erase_deleted", lambda home: None)
+    delete(full, tables.datasets, "demo", cascade=True)
+    with pytest.raises(NotFound, match="demo@2 has just been deleted"):
+        accept(full, pinned)
+    erase_deleted(full)
+    assert stored_answer(full, answer) is None
+    assert not [*full.files.models.iterdir(), *full.files.datasets.iterdir()]
+    assert len(list_events(full, ["deletion"], "DEMO", None, 0, 99)) == 8
 
 
 def test_a_stray_file_is_removed_only_once_it_is_old(home):

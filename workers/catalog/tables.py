@@ -20,6 +20,9 @@ from sqlalchemy import (
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
+_LARGE_BYTES = 2**16
+"""From here on, saving another eighth of the room is worth four times the fastest level's time."""
+
 
 class Now(FunctionElement[float]):
     """The database's clock, so that leases hold between machines whose own clocks differ."""
@@ -45,8 +48,10 @@ class Packed(TypeDecorator[bytes]):
     cache_ok = True
 
     def process_bind_param(self, value: Any, dialect: Any) -> bytes:
-        # The fastest level, since a caller waits for it and higher ones gain little on digits.
-        return zlib.compress(value, 1)
+        if len(value) < _LARGE_BYTES:
+            return zlib.compress(value, 1)
+        packer = zlib.compressobj(4, strategy=zlib.Z_FILTERED)
+        return packer.compress(value) + packer.flush()
 
     def process_result_value(self, value: Any, dialect: Any) -> bytes:
         return zlib.decompress(value)

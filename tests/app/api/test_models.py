@@ -1,10 +1,15 @@
+import json
 from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZipFile
 
 import pytest
+from safetensors.numpy import save
 
 from app.api.local import local_client
-from tests.servers import Deployment, lift_masks, ok
+from model.training.weights import WEIGHTS, read_weights
+from tests.servers import Deployment, lift_masks, ok, repacked
+from workers.store.archive import MANIFEST
+from workers.store.files import digest_of
 from workers.store.models import promote
 
 
@@ -45,6 +50,8 @@ def test_a_promotion_by_any_process_holds_for_the_very_next_request(server, retr
     new = server.ask(scenario)
     for version in 1, 2, 1:
         promote(home, "twice", version)
+        cards = ok(server.client.get("/v1/models?name=twice"))
+        assert [card["version"] for card in cards if card["champion"]] == [version]
         assert [server.ask(scenario)["model"] for _ in range(2)] == [f"twice@{version}"] * 2
     assert server.ask(scenario)["summary"] != new["summary"]
     assert ok(server.client.get(f"/v1/scenarios/{new['id']}"))["model"] == "twice@2"
@@ -73,8 +80,9 @@ def test_new_data_never_gets_an_old_answer(server, demo_files):
     assert new["summary"]["cases"]["baseline"] != old["summary"]["cases"]["baseline"]
 
 
-def test_a_cancelled_training_stores_nothing_and_frees_the_trainer(server):
+def test_a_training_sent_twice_is_one_job_which_stores_nothing_if_cancelled(server):
     job = server.submit("/v1/trainings", {"dataset": "demo", "name": "dropped"})
+    assert server.submit("/v1/trainings", {"name": "dropped", "dataset": "DEMO@1"}) == job
     server.job_when(job, lambda job: job["losses"] and job["progress"] > 0)
     assert ok(server.client.delete(f"/v1/jobs/{job}"))["status"] == "cancelled"
     assert server.train("demo", name="dropped", until="2021-03-31")["model"] == "dropped@1"
@@ -118,16 +126,30 @@ def test_an_import_leaves_the_newest_version_of_other_data_alone(exported, tmp_p
     assert not second["champion"]
 
 
-def repacked(content, changes):
-    packed = BytesIO()
-    with ZipFile(BytesIO(content)) as old, ZipFile(packed, "w", ZIP_DEFLATED) as new:
-        for name, data in ({name: old.read(name) for name in old.namelist()} | changes).items():
-            new.writestr(name, data)
-    return packed.getvalue()
+def with_weights(exported, folder, change):
+    """The archive with other weights, or none, under a digest that is right for them."""
+    with ZipFile(BytesIO(exported)) as archive:
+        archive.extractall(folder)
+    weights, manifest = folder / "model" / WEIGHTS, json.loads((folder / MANIFEST).read_text())
+    about, arrays = read_weights(weights.parent)
+    weights.unlink()
+    if content := change(about, arrays):
+        weights.write_bytes(content)
+    manifest["model_digest"] = digest_of(weights.parent)
+    return repacked(exported, {f"model/{WEIGHTS}": content, MANIFEST: json.dumps(manifest)})
 
 
 def test_a_damaged_or_oversized_model_file_is_refused_and_stores_nothing(exported, tmp_path):
+    def weights(change):
+        return with_weights(exported, tmp_path / "unpacked", change)
+
+    newer = weights(lambda about, arrays: save(arrays, about | {"format": "999"}))
     cases = [
+        (newer, 422),
+        (weights(lambda about, arrays: None), 422),
+        (weights(lambda about, arrays: save(dict([*arrays.items()][1:]), about)), 422),
+        (exported[1000:], 422),
+        (exported[:1000] + exported[len(exported) // 2 :], 422),
         (b"not a zip", 422),
         (exported[: len(exported) // 2], 422),
         (repacked(exported, {"model/weights.safetensors": b"other"}), 422),
@@ -139,5 +161,6 @@ def test_a_damaged_or_oversized_model_file_is_refused_and_stores_nothing(exporte
     with local_client(settings) as client:
         for content, status in cases:
             ok(client.post("/v1/models", files={"file": content}), status)
+        assert "Upgrade whatif" in client.post("/v1/models", files={"file": newer}).text
         assert ok(client.get("/v1/models")) == ok(client.get("/v1/datasets")) == []
     assert not list((settings.home / "scratch").iterdir())

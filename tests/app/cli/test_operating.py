@@ -31,9 +31,27 @@ def test_keys_open_a_server_by_role_and_pruning_empties_it(
         assert remote("run", "s.json", "--json").json["summary"] == answer["summary"]
 
         assert "refuses everyone" in whatif("keys", "revoke", "[ana]").err
+        assert "local account" in whatif("audit", "--action", "key_revoked").text
         assert "revoked" in remote("models", "list").error
         server.stop()
         assert "Traceback" not in server.output
+
+
+def test_deleting_shows_what_would_go_and_waits_for_a_yes(whatif, department, monkeypatch):
+    monkeypatch.setenv("WHATIF_URL", department.url)
+    monkeypatch.setenv("WHATIF_API_KEY", department.operator["Authorization"].split()[1])
+    department.copy_demo("typo", dataset="typo")
+    assert "1 model: typo@1" in whatif("data", "delete", "typo", "--dry-run").text
+    assert "--yes" in whatif("models", "delete", "typo").error
+    assert "Deleted." in whatif("data", "delete", "typo", "--yes").text
+    assert "No model 'typo'" in whatif("models", "delete", "typo", "--yes").error
+    assert whatif("audit", "--subject", "typo", "--caller", "op").text.count("deletion") == 2
+    assert whatif("workers").text.count("rollout") == 2
+
+    department.finish(department.submit("/v1/batches", {"scenarios": [lift_masks()]}))
+    assert " ana " in whatif("jobs", "list", "--owner", "ana", "--kind", "batch").text
+    assert "Cancelled 0 jobs" in whatif("jobs", "cancel", "--everyone", "--subject", "typo").text
+    assert "either" in whatif("jobs", "cancel").error
 
 
 def test_a_command_for_the_home_never_seems_to_act_on_a_server(
