@@ -41,10 +41,10 @@ _CONFIGURATION: dict[str, Any] = {
 class _Celery(Celery):  # type: ignore[misc]
     """It reads the URL as redis-py does, and none of Celery's own environment variables."""
 
+    backend_cls = "disabled"
+
     def __init__(self, url: str) -> None:
-        super().__init__(
-            "whatif", backend="disabled", loader="app", set_as_current=False, fixups=[]
-        )
+        super().__init__("whatif", loader="app", set_as_current=False, fixups=[])
         given = ConnectionPool.from_url(url).connection_kwargs
         # Celery would read another database from the same URL, and verify no certificate.
         self._address = as_url(
