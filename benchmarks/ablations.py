@@ -10,12 +10,12 @@ from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
+from model.effects.contagion.prior import FATIGUE, LEFT_OUT, PAIRS, Prior, lead_prior
 
 from benchmarks.effects import KINDS, arguments, removal_errors, spillover, year_ahead
 from benchmarks.fitting import responding
 from benchmarks.report import table
 from model.effects.contagion import fit, parameters, records, regression
-from model.effects.contagion.prior import FATIGUE, LEFT_OUT, PAIRS, Prior, lead_prior
 from model.simulators.epidemic import WorldSpec, simulate
 
 

@@ -9,7 +9,7 @@ from scipy.stats import mannwhitneyu, rankdata
 
 from benchmarks.report import FIGURES
 from model.core.panel import Panel
-from model.methods.base import Method
+from model.methods.method import Method
 from model.networks.cagode.network import CagOde
 from model.networks.common.layers import mlp
 
@@ -17,7 +17,7 @@ from model.networks.common.layers import mlp
 @torch.no_grad()
 def latent_states(panel: Panel, method: Method) -> tuple[np.ndarray, np.ndarray]:
     """States as [window region latent] at the horizon, and which policies were then on."""
-    network, windows = method.members[0], method.training_windows(panel)
+    network, windows = method.baseline.members[0], method.baseline.training_windows(panel)
     assert isinstance(network, CagOde)
     states, treated = [], []
     for origin in range(14, panel.steps - network.horizon, 7):

@@ -6,10 +6,8 @@ from model.core.panel import Panel
 from model.core.spec import DRAWS
 from model.core.trained import Trained
 from model.evaluation.grades import policy_cards
-from model.methods.base import Method
-from model.methods.cagode import Responsive
+from model.methods.method import Method
 from model.methods.registry import build
-from model.training.evaluate import placebo_checks
 from model.training.plan import spec_of
 from model.training.train import SHUFFLES, train
 
@@ -18,20 +16,17 @@ def fitted(panel: Panel, method: str, changes: dict[str, float], **options: obje
     """With no `changes` this is the product's own training; with them, one fit and no card."""
     training = TrainingOptions.model_validate({"method": method, **options})
     if not changes:
-        forecaster = train(panel, training).forecaster
-        assert isinstance(forecaster, Method)
-        return forecaster
+        return train(panel, training).forecaster
     forecaster = build(spec_of(panel, training).model_copy(update={"changes": changes}))
     forecaster.fit(panel, Run(), warm=False)
     return forecaster
 
 
 def responding(panel: Panel, draws: int = DRAWS, **options: object) -> Method:
-    """`cagode` with its response fitted and its networks untrained: enough for looking back."""
+    """`cagode` with its effects fitted and its forecast untrained: enough for looking back."""
     spec = spec_of(panel, TrainingOptions.model_validate(options))
     method = build(spec.model_copy(update={"draws": draws, "changes": {"members": 1}}))
-    assert isinstance(method, Responsive)
-    method.fit_response(panel, Run())
+    method.effects.fit(panel, Run(), warm=False)
     return method
 
 
@@ -40,6 +35,6 @@ def with_card(panel: Panel, method: str, changes: dict[str, float]) -> Trained:
     if not changes:
         return train(panel, TrainingOptions.model_validate({"method": method}))
     forecaster = fitted(panel, method, changes)
-    policies = policy_cards(forecaster, panel, placebo_checks(forecaster, panel, SHUFFLES, Run()))
+    policies = policy_cards(forecaster, panel, forecaster.diagnose(panel, SHUFFLES, Run()))
     card = train(panel, TrainingOptions(effort="quick")).card
     return Trained(forecaster, card.model_copy(update={"policies": policies}))

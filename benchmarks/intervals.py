@@ -14,7 +14,6 @@ from benchmarks.report import table
 from benchmarks.worlds import ask, removed
 from model.compute.run import Run
 from model.simulators.epidemic import WorldSpec, simulate
-from model.training.evaluate import placebo_checks
 
 
 def summary(found: list[tuple[float, float, float]]) -> list[object]:
@@ -63,7 +62,7 @@ def main() -> None:
             draws, true = answered.total(weeks, outcome=outcome)
             if draws.any():
                 found[label].append(np.log1p([*np.quantile(draws, [0.05, 0.95]), true]).round(9))
-        for placebo in placebo_checks(method, world.panel, 19, Run()):
+        for placebo in method.diagnose(world.panel, 19, Run()).placebos:
             leads.append(placebo.lead)
             shuffled.append(np.sqrt(np.mean(np.square(placebo.shuffled))))
             passed.append(placebo.passed)

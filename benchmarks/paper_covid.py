@@ -17,7 +17,7 @@ from benchmarks.reference import paper_panel
 from benchmarks.report import table
 from model.core.forecaster import roll_out_calendar
 from model.core.panel import Panel
-from model.methods.base import Method
+from model.methods.method import Method
 from model.networks.cagode.network import CagOde
 
 HORIZONS, OBSERVED, STRIDE = (7, 14, 21), 7, 3
@@ -60,9 +60,9 @@ def method_rmse(panel: Panel, method: Method) -> list[float]:
 @torch.no_grad()
 def flow_error(panel: Panel, method: Method) -> float:
     """The edge decoder's absolute error on weekly mean flows, over that of last week's flows."""
-    network, errors = method.members[0], np.zeros(2)
+    network, errors = method.baseline.members[0], np.zeros(2)
     assert isinstance(network, CagOde)
-    windows = method.training_windows(panel)
+    windows = method.baseline.training_windows(panel)
     for origin in origins(panel, 21):
         batch = windows.gather(np.array([[0, origin]]), 21)
         daily = network.predict_flows(batch).repeat_interleave(network.config.interval, 1)[:, :21]

@@ -4,8 +4,10 @@ import torch
 from torch import Tensor, nn
 
 from model.core.spec import Spec
-from model.methods.neural import Sampled
+from model.methods.method import Method
+from model.methods.registry import differenced
 from model.networks.common.batch import Batch, Network, Schedule, masked_mean
+from model.networks.common.ensemble import Sampled
 from model.networks.common.layers import Standardiser
 
 WIDTH = 32
@@ -43,6 +45,6 @@ class EncoderDecoder(Network):
         return self.error(batch)
 
 
-def plain(spec: Spec) -> Sampled:
+def plain(spec: Spec) -> Method:
     torch.manual_seed(spec.seed)
-    return Sampled(spec, [EncoderDecoder(spec)], samples=1).eval()
+    return differenced(Sampled(spec, [EncoderDecoder(spec)], samples=1)).eval()

@@ -12,8 +12,8 @@ from model.core.axes import Calendar
 from model.core.options import TrainingOptions
 from model.core.panel import Panel
 from model.core.spec import Spec
-from model.methods.base import Method
-from model.methods.neural import Sampled
+from model.methods.method import Method
+from model.networks.common.ensemble import Sampled
 from model.simulators.tumour import Cohort, CohortSpec
 from model.simulators.tumour.growth import NOISE_SD, concentration_after, drivers
 from model.simulators.tumour.patients import draw_patients
@@ -35,12 +35,19 @@ def after_fitting(method: Method, panel: Panel) -> Predict:
 
     @torch.no_grad()
     def path(history: Panel, calendar: Calendar) -> np.ndarray:
-        if not isinstance(method, Sampled):
+        if not isinstance(method.baseline.ensemble, Sampled):
             return method.predict(history, calendar)
         # Networks on z-scores can predict zero, so their own output is fairer than a ratio.
-        windows = method.training_windows(history)
+        windows = method.baseline.training_windows(history)
         batch = windows.under(windows.at(history.steps, len(calendar) - history.steps), calendar)
-        return method.members[0].predict(batch, None).clamp(min=0).transpose(0, 1).cpu().numpy()
+        return (
+            method.baseline.members[0]
+            .predict(batch, None)
+            .clamp(min=0)
+            .transpose(0, 1)
+            .cpu()
+            .numpy()
+        )
 
     return lambda history, calendars: np.stack([path(history, c)[..., 0] for c in calendars])
 

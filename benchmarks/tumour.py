@@ -95,7 +95,7 @@ def ablation(given: Namespace) -> Iterator[list[object]]:
     panel = cohort(gammas, seed, given.patients).panel
     for name, (changes, contrast) in ABLATIONS.items():
         method = build(spec_for(panel, "tcfimt", seed, {"members": 1, "steps": 500, **changes}))
-        method.members[0].contrast = contrast
+        method.baseline.members[0].contrast = contrast
         yield [name, *scores(after_fitting(method, panel), gammas, seed, "confounded")]
 
 

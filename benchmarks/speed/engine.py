@@ -43,9 +43,9 @@ def seconds(work: Callable[[], object], repeats: int) -> float:
 
 def paper_rows(panel: Panel) -> Rows:
     method = fitted(panel, "cagode-paper", {"steps": 2, "substeps": 1}, outcomes=["cases"])
-    network, generator = method.members[0], torch.Generator()
+    network, generator = method.baseline.members[0], torch.Generator()
     chosen = np.stack([np.zeros(BATCH, int), ORIGIN + 3 * np.arange(BATCH)], 1)
-    batch = method.training_windows(panel).gather(chosen, DAYS)
+    batch = method.baseline.training_windows(panel).gather(chosen, DAYS)
     optimiser = torch.optim.AdamW(network.parameters())
 
     def step() -> None:
@@ -69,7 +69,7 @@ def default_rows(panel: Panel) -> Rows:
     each = seconds(lambda: list(method.roll_out(panel, alternatives)), 5) / len(alternatives)
     yield f"`cagode`, a scenario with all of its {method.spec.draws} draws, batched", ms(each)
     chosen = np.stack([np.zeros(32, int), ORIGIN + np.arange(32)], 1)
-    windows, network = method.training_windows(panel), method.members[0]
+    windows, network = method.baseline.training_windows(panel), method.baseline.members[0]
     with torch.no_grad():
         whole = seconds(lambda: network.predict(windows.gather(chosen, DAYS), None), 10)
     yield (

@@ -33,7 +33,7 @@ def habits(values: np.ndarray, period: int) -> tuple[np.ndarray, np.ndarray]:
     return factors, variance
 
 
-class Spread(nn.Module):
+class ForecastError(nn.Module):
     """Error in the log of a period's total: a drift that grows with time, plus reporting noise."""
 
     sd: Tensor

@@ -1,5 +1,8 @@
 """Where tensors live, and how much is solved there at once."""
 
+from contextlib import suppress
+from functools import cache
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -10,8 +13,16 @@ _GPU_BYTES_A_NUMBER = 200
 """A solve holds under 50 for each number that it gives. The rest is left for other workers."""
 
 
+@cache
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """The GPU, if torch can run on it. One that is too old for it still counts as available."""
+    if torch.cuda.is_available():
+        with suppress(RuntimeError):
+            torch.ones(1, device="cuda").exp().item()
+            # TF32 keeps three digits, too few for an effect that is a difference of two runs.
+            torch.backends.cudnn.allow_tf32 = False
+            return torch.device("cuda")
+    return torch.device("cpu")
 
 
 def numbers_at_once(device: torch.device) -> int:
@@ -19,7 +30,8 @@ def numbers_at_once(device: torch.device) -> int:
     if device.type == "cpu":
         return _CPU_NUMBERS
     free, _ = torch.cuda.mem_get_info(device)
-    return (free + torch.cuda.memory_reserved(device)) // _GPU_BYTES_A_NUMBER
+    cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    return (free + cached) // _GPU_BYTES_A_NUMBER
 
 
 def sent(array: np.ndarray, device: torch.device) -> Tensor:

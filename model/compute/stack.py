@@ -39,16 +39,23 @@ class Stack:
     def edited(self, regions: int) -> Bool[np.ndarray, "alternative region"]:
         edited = np.zeros((len(self), regions), bool)
         edited[self.owner, self.changes.region] = True
+        for row, one in zip(edited, self.alternatives, strict=True):
+            for where in [a.regions for a in one.assumptions] + [r.regions for r in one.rules]:
+                row[where] = True
         return edited
 
 
 def stacks(alternatives: Iterable[Alternative], most_days: int) -> Iterator[Stack]:
-    """In order, each as many as come to at most so many solved days in all, or else just one."""
+    """In order, each as many as come to at most so many solved days in all, or else just one.
+
+    One with rules is alone, since its calendar differs between draws.
+    """
     taken: list[Alternative] = []
     longest = 0
     for alternative in alternatives:
         days = max(1, alternative.stop - alternative.first)
-        if taken and (len(taken) + 1) * max(longest, days) > most_days:
+        full = (len(taken) + 1) * max(longest, days) > most_days
+        if taken and (full or alternative.rules or taken[0].rules):
             yield Stack(taken)
             taken, longest = [], 0
         taken.append(alternative)

@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
-from pydantic import BaseModel, Field
+import numpy as np
+from pydantic import BaseModel, Field, computed_field
 
 from model.core.grid import Step
 from model.core.options import Direction, TrainingOptions
 from model.core.outcome import Outcome
 from model.core.study import Study
+
+RELEASE = "0.3"
 
 Dynamics = Literal["contagion", "persistence"]
 Grade = Literal["good", "weak", "none"]
@@ -26,6 +29,11 @@ class Interval(BaseModel):
     median: float
     lower: float
     upper: float
+
+    @classmethod
+    def of(cls, draws: np.ndarray) -> "Interval":
+        median, lower, upper = np.quantile(draws, [0.5, 0.05, 0.95]).tolist()
+        return cls(median=median, lower=lower, upper=upper)
 
 
 class Scores(BaseModel):
@@ -64,7 +72,7 @@ class Placebo(BaseModel):
     lead: float = Field(description="The effect of the policy moved earlier, in standard errors.")
     lead_limit: float = Field(description="The size of lead beyond which the check fails.")
     shuffled: list[float] = Field(description="Effects with calendars shuffled between regions.")
-    passed: bool
+    passed: bool | None = Field(description="Null where there are too few regions to check.")
 
 
 class PolicyCard(BaseModel):
@@ -79,7 +87,14 @@ class PolicyCard(BaseModel):
     effect: dict[str, Interval] = Field(
         description="By outcome: the relative change in the fourth week after switching it on."
     )
-    grade: Grade
+    cut_in_r: Interval | None = Field(
+        None, description="In an epidemic: the share by which it lowers the reproduction number."
+    )
+    own_evidence: float | None = Field(
+        None, description="The share of its estimate that its own record gives, not other policies."
+    )
+    grade: Grade = Field(description="For the primary outcome.")
+    grades: dict[str, Grade] = Field({}, description="By outcome.")
     joint_grade: Grade = Field(description="When edited together with all of `entangled_with`.")
     reasons: list[str]
 
@@ -107,6 +122,15 @@ class Loss(BaseModel):
     stage: str
     loss: float
     validation_loss: float | None
+
+
+class Sampling(BaseModel):
+    """Whether the chains that drew the effects agree, for the effect that mixed worst."""
+
+    chains: int
+    r_hat: float = Field(description="Split R-hat. It is 1 where the chains agree.")
+    effective_draws: int = Field(description="Effective sample size.")
+    converged: bool
 
 
 class Evaluation(BaseModel):
@@ -139,6 +163,20 @@ class Card(BaseModel):
     warm_start: bool
     device: str
     seconds: float
+    adjusted_for: list[str] = Field([], description="Covariates that effects are adjusted for.")
+    findings: list[str] = Field([], description="What the training chose and found, in sentences.")
+    sampling: Sampling | None = None
+    release: str = Field("0.2", description="Of the training code. 0.2 also stands for 0.1.")
+
+    @computed_field(description="Why the model should be trained again, if it should.")  # type: ignore[prop-decorator]
+    @property
+    def retrain(self) -> str | None:
+        if self.release != "0.2":
+            return None
+        return (
+            "This model was trained by an earlier release, whose intervals can be far too narrow, "
+            "above all for measures that all regions took at once. Train it again."
+        )
 
     def outcome(self, name: str) -> Outcome:
         return next((one for one in self.outcome_types if one.name == name), Outcome(name=name))

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Protocol
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 
 from model.core.axes import Calendar, Draws, Index
 from model.core.panel import Panel
@@ -127,10 +127,20 @@ class Forecaster(Protocol):
     @property
     def outcomes(self) -> tuple[str, ...]: ...
 
+    @property
+    def credited(self) -> Bool[np.ndarray, " draw"]:
+        """The draws that credit policies with what all regions did together, when they switched
+        at about the same time. The others go by differences in timing alone."""
+
     def roll_out(self, history: Panel, alternatives: Iterable[Alternative]) -> Iterator[Rollout]:
         """Raises `NonFinite` when a solve diverges."""
 
-    def totals(self, history: Panel, alternatives: Sequence[Alternative]) -> Totals:
+    def totals(
+        self,
+        history: Panel,
+        alternatives: Sequence[Alternative],
+        weights: Float[np.ndarray, "outcome region"] | None = None,
+    ) -> Totals:
         """What the rollouts sum to, without their days and regions ever leaving the device."""
 
 

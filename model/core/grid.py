@@ -38,6 +38,11 @@ _UNITS: dict[Step, _Unit] = {
 }
 
 
+def days_solved(step: Step) -> int:
+    """The days that a step of an epidemic is solved in. Its lags are too short for weekly steps."""
+    return round(_UNITS[step].days)
+
+
 @dataclass(frozen=True)
 class TimeGrid:
     step: Step

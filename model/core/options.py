@@ -9,6 +9,9 @@ from pydantic import Field
 
 from model.core.strict import Strict
 
+MOST_OUTCOMES = 8
+"""Each adds a fit, and as much memory to an answer as the first takes."""
+
 Method = Literal["cagode", "cagode-paper", "tcfimt"]
 Direction = Literal["decrease", "increase"]
 
@@ -16,12 +19,24 @@ Direction = Literal["decrease", "increase"]
 class TrainingOptions(Strict):
     method: Method = "cagode"
     outcomes: tuple[str, ...] | None = Field(
-        None, min_length=1, max_length=8, description="Default: `cases` and `deaths`."
+        None, min_length=1, max_length=MOST_OUTCOMES, description="Default: `cases` and `deaths`."
     )
     until: date | None = Field(None, description="Fitting uses nothing dated later.")
     seed: int = Field(0, ge=0, lt=2**31)
     directions: dict[str, Direction] = Field(
         {}, description="Policies declared able only to decrease, or only to increase, outcomes."
+    )
+    adjust_for: tuple[str, ...] | None = Field(
+        None,
+        description="The covariates to adjust effects for. Default: the training decides, and the "
+        "card says what it did with each.",
+    )
+    generation_days: float | None = Field(
+        None,
+        ge=2,
+        le=30,
+        description="The mean time from one infection to the next, which turns growth into R. "
+        "Default: about five days, with doubt.",
     )
     effort: Literal["full", "quick"] = Field(
         "full", description="`quick` takes seconds, to try a dataset out; its card says so."

@@ -13,6 +13,12 @@ EPIDEMIC_COUNTS = ("cases", "deaths")
 """Columns whose very names say that they count people, in the order in which they happen."""
 
 
+def epidemic_stage(name: str) -> int | None:
+    """The place in `EPIDEMIC_COUNTS` of a name such as `new_cases`."""
+    last = name.rpartition("_")[2]
+    return EPIDEMIC_COUNTS.index(last) if last in EPIDEMIC_COUNTS else None
+
+
 class Outcome(BaseModel):
     """One predicted column. The defaults describe a count of people."""
 
@@ -35,6 +41,15 @@ class Outcome(BaseModel):
             return np.ones(len(population))
         size = population if (population > 0).all() else np.ones(len(population))
         return np.asarray(size / size.sum(dtype=np.float64))
+
+    def moved(
+        self, centre: Float[np.ndarray, "*at"], draws: Float[np.ndarray, "*at draw"]
+    ) -> Float[np.ndarray, "*at"]:
+        """The mean of some draws on the scale of the link: exactly `centre` where all equal it."""
+        if self.link == "identity":
+            return np.asarray(centre + (draws - centre[..., None]).mean(-1))
+        ratio = np.maximum(draws / centre[..., None], np.finfo(draws.dtype).tiny)
+        return np.asarray(centre * np.exp(np.log(ratio).mean(-1)))
 
     def step_weight(self, steps: int) -> float:
         """What each of so many steps counts for in their joint figure."""

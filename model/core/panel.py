@@ -99,6 +99,13 @@ class Panel:
                 raise unknown_name("column", name, self.columns, "outcomes")
         return self.values[:, :, [self.columns.index(name) for name in columns]]
 
+    def traits_named(self, names: Sequence[str]) -> Float[np.ndarray, "region trait"]:
+        """A trait that this version of the dataset lacks is missing."""
+        traits = np.pad(self.traits, ((0, 0), (0, 1)), constant_values=np.nan)
+        return traits[
+            :, [self.trait_names.index(n) if n in self.trait_names else -1 for n in names]
+        ]
+
     @cached_property
     def calendar(self) -> Calendar:
         return self.spans.calendar((self.steps, len(self.regions), len(self.policies)), self.grid)

@@ -1,28 +1,32 @@
 """Smoothing and filling of reported series. Time is the first axis, and NaN is missing."""
 
 from dataclasses import replace
-from datetime import timedelta
 from functools import reduce
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 
-from model.core.grid import WEEK
+from model.core.grid import WEEK, days_solved
 from model.core.panel import Flows, Panel
 from model.core.spans import Spans
 
 
 def period_of(panel: Panel) -> int:
-    """Steps that are pooled against weekday noise: a week, unless policies switch faster."""
-    switches = int(np.count_nonzero(np.diff(panel.calendar > 0, axis=0)))
-    days_per_span = 2 * np.count_nonzero(panel.calendar) / max(switches, 1)
-    fast = switches > 0 and days_per_span < WEEK
-    return 1 if panel.step_days > 1 or fast else WEEK
+    """Steps that are pooled against weekday noise: a week, unless all policies are single doses."""
+    if panel.step != "day":
+        return 1
+    on = panel.calendar != 0
+    days, switches = on.sum((0, 1)), (on[1:] != on[:-1]).sum((0, 1))
+    brief = 2 * days < WEEK * switches
+    # A rule for weekends is brief too, but most of its days recur a week later.
+    irregular = (on[WEEK:] != on[:-WEEK]).sum((0, 1)) > days / 2
+    dosed = (brief & (irregular | bool(panel.systems)))[switches > 0]
+    return 1 if len(dosed) and dosed.all() else WEEK
 
 
 def by_day(panel: Panel) -> Panel:
-    """A weekly panel with each week's row repeated on its seven days."""
-    days = panel.step_days
+    """The panel as an epidemic is solved: a week's row stands on each of its days."""
+    days = days_solved(panel.step)
     if days == 1:
         return panel
     flows = panel.flows
@@ -30,7 +34,7 @@ def by_day(panel: Panel) -> Panel:
         flows = Flows(flows.origin, flows.destination, flows.weight.repeat(days, axis=0), True)
     return replace(
         panel,
-        first=panel.first - timedelta(days=days - 1),
+        first=panel.grid.first_date_in(0),
         step="day",
         values=panel.values.repeat(days, axis=0),
         spans=Spans.of(panel.calendar.repeat(days, axis=0)),
@@ -61,18 +65,24 @@ def centred_mean(values: np.ndarray, width: int) -> np.ndarray:
     return divide(total, counted).take(np.arange(len(values)) - width // 2, axis=0, mode="clip")
 
 
+def known_neighbours(known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each day, the nearest known days before and after it. At an end they are the same."""
+    days = len(known)
+    day = np.arange(days, dtype=np.int32).reshape(-1, *[1] * (known.ndim - 1))
+    before = np.maximum.accumulate(np.where(known, day, -1), axis=0)
+    after = np.minimum.accumulate(np.where(known, day, days)[::-1], axis=0)[::-1]
+    before, after = np.where(before < 0, after, before), np.where(after == days, before, after)
+    return before.clip(0, days - 1), after.clip(0, days - 1)
+
+
 def bridged(values: np.ndarray) -> np.ndarray:
     """Gaps closed by straight lines and the ends held; zero where a series has no value at all."""
     known = np.isfinite(values)
     if known.all():
         return values
     day = np.arange(len(values)).reshape(-1, *[1] * (values.ndim - 1))
-    before = np.maximum.accumulate(np.where(known, day, -1), axis=0)
-    after = np.minimum.accumulate(np.where(known, day, len(values))[::-1], axis=0)[::-1]
-    before, after = np.where(before < 0, after, before), np.where(after == len(day), before, after)
-    low, high = (
-        np.take_along_axis(values, np.clip(i, 0, len(day) - 1), 0) for i in (before, after)
-    )
+    before, after = known_neighbours(known)
+    low, high = (np.take_along_axis(values, i, 0) for i in (before, after))
     line: np.ndarray = low + divide(day - before, after - before, 0) * (high - low)
     return np.where(np.isnan(line), 0, line)
 
@@ -110,15 +120,20 @@ def expected_of(values: np.ndarray, period: int, weeks: int | None = None) -> np
     return expected
 
 
-def filled(values: np.ndarray, period: int) -> np.ndarray:
+def filled(values: np.ndarray, period: int, signed: np.ndarray | bool = False) -> np.ndarray:
+    """In a `signed` column a negative value is a true one, and no revision of earlier reports."""
     if np.isfinite(values).all():
         return values
-    return np.where(np.isfinite(values), values, expected_of(values, period)).astype(np.float32)
+    estimate = np.where(signed, bridged(values), expected_of(values, period))
+    return np.where(np.isfinite(values), values, estimate).astype(np.float32)
 
 
-def fading_sum(values: np.ndarray, kept: float) -> np.ndarray:
+def fading_sum(values: np.ndarray, kept: np.ndarray | float) -> np.ndarray:
     """Each day's value, plus the share `kept` of the day before's sum."""
-    return np.array(list(accumulate(values, lambda before, today: kept * before + today)))
+    sums, shares = values.copy(), np.broadcast_to(kept, values.shape)
+    for day in range(1, len(sums)):
+        sums[day] += shares[day] * sums[day - 1]
+    return sums
 
 
 def blocks_of(values: np.ndarray, period: int) -> np.ndarray:

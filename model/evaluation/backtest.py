@@ -11,14 +11,14 @@ from model.core.forecaster import roll_out_calendar
 from model.core.panel import Panel
 from model.core.scores import QUANTILES, at_level, weighted_interval_score
 from model.core.series import blocks_of, filled
-from model.methods.base import Method
+from model.methods.method import Method
 
 SCORED_REGIONS = 1_000
 """Of a larger cohort, the systems that hold about so many regions are scored."""
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Fold:
     """Totals by period after one origin, over the days that were reported."""
 
     origin: int
@@ -27,7 +27,7 @@ class Trial:
     naive: Float[np.ndarray, "outcome period region"]
 
 
-def trial(method: Method, panel: Panel, origin: int, steps: int) -> Trial:
+def fold(method: Method, panel: Panel, origin: int, steps: int) -> Fold:
     """Forecast from `origin` under the recorded calendar."""
     panel, period = panel.first_systems(SCORED_REGIONS), method.spec.period
     end = origin + min(steps, panel.steps - origin) // period * period
@@ -42,7 +42,7 @@ def trial(method: Method, panel: Panel, origin: int, steps: int) -> Trial:
         return summed
 
     draws = totals(rollout.scenario.swapaxes(0, 1), known[..., None])
-    return Trial(
+    return Fold(
         origin,
         quantiles=np.moveaxis(np.quantile(draws, QUANTILES, axis=-1), 0, -1),
         truth=np.where(totals(known, known), totals(observed, known), np.nan),
@@ -70,14 +70,17 @@ def scores(quantiles: np.ndarray, truth: np.ndarray, naive: np.ndarray) -> Score
     )
 
 
-def backtests(method: Method, panel: Panel, trials: Sequence[Trial]) -> list[Backtest]:
+def backtests(method: Method, panel: Panel, folds: Sequence[Fold]) -> list[Backtest]:
     """By outcome. In a cohort, the regions of one name are scored together."""
-    ahead = np.concatenate([np.arange(t.truth.shape[1]) for t in trials])
+    ahead = np.concatenate([np.arange(t.truth.shape[1]) for t in folds])
     parts = [
-        np.concatenate([getattr(t, name) for t in trials], axis=1)
+        np.concatenate([getattr(t, name) for t in folds], axis=1)
         for name in ("quantiles", "truth", "naive")
     ]
-    names, period_days = np.array(panel.regions[: parts[0].shape[2]]), method.spec.period_days
+    names, period_days = (
+        np.array(panel.regions[: parts[0].shape[2]]),
+        panel.grid.days_in(method.spec.period),
+    )
     found = []
     for outcome, *cells in zip(method.outcomes, *parts, strict=True):
         if not (overall := scores(*cells)):
@@ -87,7 +90,7 @@ def backtests(method: Method, panel: Panel, trials: Sequence[Trial]) -> list[Bac
         found.append(
             Backtest(
                 outcome=outcome,
-                origins=[panel.date_of(t.origin - 1) for t in trials],
+                origins=[panel.date_of(t.origin - 1) for t in folds],
                 period_days=period_days,
                 overall=overall,
                 by_horizon=[

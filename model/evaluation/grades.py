@@ -2,28 +2,40 @@
 
 import numpy as np
 
-from model.core.card import GRADES, Grade, Interval, Placebo, PolicyCard, lowest
+from model.core.card import GRADES, Grade, Interval, PolicyCard, lowest
 from model.core.forecaster import Alternative
 from model.core.panel import Panel
 from model.core.series import divide
 from model.core.spans import Spans
 from model.core.spec import Spec
+from model.core.words import listed, spaced
+from model.effects.base import Diagnosis, OwnEvidence, Verdict
 from model.evaluation.support import Support, support_of
-from model.methods.base import Method
+from model.methods.method import Method
 
 FEWEST_SWITCHES = {"weak": 4, "good": 20}
+"""Three could be a coincidence. Twenty average out what else happened on their dates."""
 LEAST_SEPARABILITY = {"weak": 0.05, "good": 0.4}
+"""Below these, other policies inflate an estimate's variance 20 times and 2.5 times."""
+LEAST_OWN_SHARE = 0.25
+"""Below it, an estimate is in the main that of the other policies."""
 NEGLIGIBLE = 0.07
+"""After four weeks. It is about 1% of R."""
+CLEAR = 1.645
+"""Standard errors, at which a 90% interval leaves out zero."""
+EFFECT_DAYS = 28
+EFFECT_REGIONS = 100
+"""Of a larger cohort."""
 
 
 def _grade(value: float, limits: dict[str, int] | dict[str, float]) -> Grade:
     return "good" if value >= limits["good"] else "weak" if value >= limits["weak"] else "none"
 
 
-def fourth_week_effects(method: Method, panel: Panel) -> list[dict[str, Interval]]:
-    """Each policy on for four weeks everywhere against off, from the panel's end."""
-    panel = panel.first_systems(100)
-    start, stop = panel.steps, panel.steps + panel.steps_in(28)
+def weekly_effects(method: Method, panel: Panel, days: float) -> list[dict[str, Interval]]:
+    """Each policy on everywhere against off, in the last week of so many days past the panel."""
+    panel = panel.first_systems(EFFECT_REGIONS)
+    start, stop = panel.steps, panel.steps + panel.steps_in(round(days))
     region = np.arange(len(panel.regions))
     alternatives = [
         Alternative(
@@ -36,102 +48,119 @@ def fourth_week_effects(method: Method, panel: Panel) -> list[dict[str, Interval
     ]
     totals = method.totals(panel, alternatives)
     week = totals.baseline + totals.effect
-    bounds = np.quantile(divide(week[1::2], week[::2], 1) - 1, [0.5, 0.05, 0.95], axis=-1)
-    return [
-        {
-            outcome: Interval(median=median, lower=lower, upper=upper)
-            for outcome, (median, lower, upper) in zip(method.outcomes, policy, strict=True)
-        }
-        for policy in bounds.transpose(1, 2, 0)
-    ]
+    changes = divide(week[1::2], week[::2], 1) - 1
+    return [dict(zip(method.outcomes, map(Interval.of, row), strict=True)) for row in changes]
 
 
-def _findings(support: Support, placebo: Placebo, spec: Spec) -> list[tuple[Grade, str]]:
-    """All but separability."""
+def _switching(support: Support) -> Verdict:
     if not support.switches:
-        return [("none", "It never switched on or off in the data, so its effect cannot be seen.")]
+        return Verdict("none", "It never switched in the data, so its effect cannot be seen.")
     grade = _grade(support.switches, FEWEST_SWITCHES)
     times = "once" if support.switches == 1 else f"{support.switches:,} times"
     where = "one region" if support.regions == 1 else f"{support.regions:,} regions"
-    found = [(grade, f"It switched {'' if grade == 'good' else 'only '}{times}, in {where}.")]
-    if placebo.passed:
-        found.append(("good", "It passed the placebo checks."))
-    elif abs(placebo.lead) > placebo.lead_limit:
-        moving = "rising" if placebo.lead > 0 else "falling"
-        text = (
-            f"It failed a placebo check: {spec.outcomes[0]} were already {moving} before it began"
-        )
-        found.append(("weak", f"{text}, by more than reacting to them explains."))
-    else:
-        text = "It failed a placebo check: other regions' dates also seemed to have an effect."
-        found.append(("weak", text))
-    if spec.method != "cagode":
-        text = f"The intervals of {spec.method} leave out most of what is unknown about an effect."
-        found.append(("weak", text))
-    if spec.quick:
-        found.append(("weak", "The model had only a quick training."))
-    return found
+    return Verdict(grade, f"It switched {'' if grade == 'good' else 'only '}{times}, in {where}.")
 
 
-def _precision(effect: Interval, placebo: Placebo, spec: Spec) -> tuple[Grade, str]:
-    outcome, declared = spec.outcomes[0], placebo.policy in spec.directions
+def _is_small(effect: Interval) -> bool:
+    return max(-effect.lower, effect.upper) < NEGLIGIBLE
+
+
+def _is_unsettled(effect: Interval) -> bool:
+    return round(effect.lower, 2) <= 0 <= round(effect.upper, 2)
+
+
+def _precision(effect: Interval, own: OwnEvidence, outcome: str, declared: bool) -> Verdict:
     span = f"from {effect.lower:+z.0%} to {effect.upper:+z.0%} in {outcome} after four weeks"
-    if max(-effect.lower, effect.upper) < NEGLIGIBLE:
-        return "good", f"Its effect is small at most: {span}."
-    # The interval also draws on the other policies; the placebo's estimate does not.
+    lent = "the declared direction" if declared else "what the other policies do"
+    if abs(own.z) < CLEAR and own.share < LEAST_OWN_SHARE:
+        text = f"Its own record gives only {own.share:.0%} of its estimate ({span})."
+        return Verdict("none", f"{text} The rest is borrowed from {lent}.")
+    if _is_small(effect):
+        return Verdict("good", f"Its effect is small at most: {span}.")
     unsettled = "Its own record does not settle whether it helps or harms"
-    if round(effect.lower, 2) <= 0 <= round(effect.upper, 2):
-        return "weak", f"{unsettled} ({span})."
-    if abs(placebo.estimate) < 1.645:
-        lent = "the declared direction" if declared else "what the other policies do"
-        return "weak", f"{unsettled}. The estimate, {span}, leans on {lent}."
-    return "good", f"Its direction is clear: {span}."
+    if _is_unsettled(effect):
+        return Verdict("weak", f"{unsettled} ({span}).")
+    if abs(own.z) < CLEAR:
+        return Verdict("weak", f"{unsettled}. The estimate, {span}, leans on {lent}.")
+    return Verdict("good", f"Its direction is clear: {span}.")
 
 
-def _separation(support: Support) -> tuple[Grade, str]:
+def _separation(support: Support) -> Verdict:
     grade = _grade(support.separability, LEAST_SEPARABILITY)
     if grade == "good":
-        text = f"{support.separability:.0%} of its switching was apart from other policies'."
+        text = (
+            "It seldom changed at the same time as another policy, so its effect can be told apart."
+        )
         if 0 < len(support.within) <= 2:
-            outer = " and ".join(support.within)
-            text += f" It only ever came with {outer}, so its effect is what it added to that."
-        return grade, text
+            text += (
+                f" It only ever came with {listed(support.within)}, so its effect is what it added."
+            )
+        return Verdict(grade, text)
     company = " and ".join(support.entangled_with) or "other policies, or everywhere at once"
     if grade == "weak":
-        return grade, f"It often switched together with {company}, which blurs its own effect."
-    return (
-        grade,
-        f"It nearly always switched together with {company}, so its own effect is unknown.",
+        return Verdict(
+            grade, f"It often switched together with {company}, which blurs its own effect."
+        )
+    text = f"It nearly always switched together with {company}, so its own effect is unknown."
+    return Verdict(grade, text)
+
+
+def _card(
+    policy: str,
+    support: Support,
+    effect: dict[str, Interval],
+    built_up: dict[str, Interval],
+    diagnosis: Diagnosis,
+    spec: Spec,
+) -> PolicyCard:
+    primary, own, found = (
+        spec.outcomes[0],
+        diagnosis.own_evidence.get(policy),
+        [_switching(support)],
+    )
+    if support.switches:
+        found += diagnosis.verdicts[policy]
+        found += [Verdict("weak", "The model had only a quick training.")] * spec.quick
+    jointly = _grade(support.joint_separability, LEAST_SEPARABILITY)
+    joint_grade = lowest([jointly, *(grade for grade, _ in found)])
+    if support.switches:
+        found.append(_separation(support))
+        if own:
+            found.append(
+                _precision(effect[primary], own, spaced(primary), policy in spec.directions)
+            )
+    grades = dict.fromkeys(spec.outcomes, lowest(grade for grade, _ in found))
+    reasons = [text for _, text in sorted(found, key=lambda f: GRADES.index(f.grade))]
+    for outcome in spec.outcomes[1:]:
+        later = built_up[outcome]
+        if grades[outcome] == "good" and _is_unsettled(later) and not _is_small(later):
+            grades[outcome] = "weak"
+            reasons.append(f"The data do not settle whether it lowers or raises {spaced(outcome)}.")
+    return PolicyCard(
+        policy=policy,
+        switches=support.switches,
+        regions=support.regions,
+        separability=support.separability,
+        entangled_with=support.entangled_with,
+        longest_on_days=support.longest_on_days,
+        longest_off_days=support.longest_off_days,
+        direction=spec.directions.get(policy),
+        effect=effect,
+        cut_in_r=diagnosis.cuts_in_r.get(policy),
+        own_evidence=own and own.share,
+        grade=grades[primary],
+        grades=grades,
+        joint_grade=joint_grade,
+        reasons=reasons,
     )
 
 
-def policy_cards(method: Method, panel: Panel, placebos: list[Placebo]) -> list[PolicyCard]:
-    spec, lead, cards = method.spec, method.outcomes[0], []
-    supports = support_of(panel, lead, spec.period)
-    for support, placebo, effect in zip(
-        supports, placebos, fourth_week_effects(method, panel), strict=True
-    ):
-        found = _findings(support, placebo, spec)
-        jointly = _grade(support.joint_separability, LEAST_SEPARABILITY)
-        joint_grade = lowest([jointly, *(grade for grade, _ in found)])
-        if support.switches:
-            found.append(_separation(support))
-            if spec.method == "cagode":
-                found.insert(0, _precision(effect[lead], placebo, spec))
-        cards.append(
-            PolicyCard(
-                policy=placebo.policy,
-                switches=support.switches,
-                regions=support.regions,
-                separability=support.separability,
-                entangled_with=support.entangled_with,
-                longest_on_days=support.longest_on_days,
-                longest_off_days=support.longest_off_days,
-                direction=spec.directions.get(placebo.policy),
-                effect=effect,
-                grade=lowest(grade for grade, _ in found),
-                joint_grade=joint_grade,
-                reasons=[text for _, text in sorted(found, key=lambda f: GRADES.index(f[0]))],
-            )
-        )
-    return cards
+def policy_cards(method: Method, panel: Panel, diagnosis: Diagnosis) -> list[PolicyCard]:
+    spec, lags = method.spec, diagnosis.lag_days.values()
+    effects = built_up = weekly_effects(method, panel, EFFECT_DAYS)
+    # A later outcome is judged once it has had as long to answer as the primary one.
+    if later := max(lags, default=0) - min(lags, default=0):
+        built_up = weekly_effects(method, panel, EFFECT_DAYS + later)
+    supports = support_of(panel, spec.outcomes[0], spec.period)
+    rows = zip(spec.policies, supports, effects, built_up, strict=True)
+    return [_card(*row, diagnosis, spec) for row in rows]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from model.core.panel import Panel
-from model.core.series import runs_of
+from model.core.series import divide, runs_of
 
 ENTANGLED = 0.6
 """Switches of two policies that correlate this much are too alike to tell apart."""
@@ -32,14 +32,17 @@ def _unexplained(gram: np.ndarray, raw: np.ndarray, policy: int, others: np.ndar
     return round(float(np.clip(left / raw[policy], 0, 1)), 3) if raw[policy] else 0.0
 
 
-def support_of(panel: Panel, lead: str, period: int) -> list[Support]:
+def support_of(panel: Panel, primary: str, period: int) -> list[Support]:
     on = panel.calendar != 0
+    # A change of level is a switch too, as large as it is against the policy's usual change.
+    steps = np.abs(np.diff(panel.calendar, axis=0))
+    dose = panel.calendar / divide(steps.sum((0, 1)), np.count_nonzero(steps, (0, 1)), 1)
     # A switch teaches nothing where the outcome has not appeared yet, or is no longer reported.
-    reported = panel.series([lead]) > 0
+    reported = panel.series([primary]) > 0
     alive = np.logical_or.accumulate(reported) & np.logical_or.accumulate(reported[::-1])[::-1]
-    switches = (on[1:] != on[:-1]) & alive[1:]
+    switches = (steps > 0) & alive[1:]
     # Switches within a period of each other look like one, so changes are taken over a period.
-    change = (on[period:].astype(np.float32) - on[:-period]) * alive[period:]
+    change = (dose[period:] - dose[:-period]).astype(np.float32) * alive[period:]
     raw = (change**2).sum((0, 1))
     if len(panel.regions) > 1:
         change -= change.mean(1, keepdims=True)
@@ -49,7 +52,7 @@ def support_of(panel: Panel, lead: str, period: int) -> list[Support]:
     itself = np.eye(len(gram), dtype=bool)
     alike = (np.abs(gram / scale / scale[:, None]) > ENTANGLED) & ~itself
     longest_on, longest_off = (
-        runs_of(x).max((0, 1)).astype(int) * panel.step_days for x in (on, ~on)
+        [panel.grid.days_in(run) for run in runs_of(x).max((0, 1)).tolist()] for x in (on, ~on)
     )
     days = on.reshape(-1, len(gram)).astype(np.float64)
     both = days.T @ days
@@ -62,8 +65,8 @@ def support_of(panel: Panel, lead: str, period: int) -> list[Support]:
             entangled_with=[panel.policies[j] for j in np.flatnonzero(alike[k])],
             joint_separability=_unexplained(gram, raw, k, np.flatnonzero(~itself[k] & ~alike[k])),
             within=[panel.policies[j] for j in np.flatnonzero(inside[k] & switches.any((0, 1)))],
-            longest_on_days=int(longest_on[k]),
-            longest_off_days=int(longest_off[k]),
+            longest_on_days=longest_on[k],
+            longest_off_days=longest_off[k],
         )
         for k in range(len(gram))
     ]

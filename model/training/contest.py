@@ -6,8 +6,8 @@ from model.core.card import Comparison, EffectShift, PolicyCard
 from model.core.panel import Panel
 from model.core.scores import weighted_interval_score
 from model.core.trained import Trained
-from model.evaluation.backtest import Trial, trial
-from model.methods.base import Method
+from model.evaluation.backtest import Fold, fold
+from model.methods.method import Method
 
 TOLERANCE = 0.05
 """Refits of one model differ by about this share of their score."""
@@ -15,7 +15,7 @@ HINDSIGHT = 0.25
 """The further share allowed when the champion was fitted on all of the held-out days."""
 
 
-def _score(found: Trial) -> float | None:
+def _score(found: Fold) -> float | None:
     known = np.isfinite(found.truth[0])
     scores = weighted_interval_score(found.quantiles[0][known], found.truth[0][known])
     return float(scores.mean()) if known.any() else None
@@ -25,7 +25,7 @@ def _obstacle(champion: Method, challenger: Method, panel: Panel) -> str | None:
     spec = champion.spec
     if spec.outcomes[0] != challenger.outcomes[0] or set(spec.outcomes) - set(challenger.outcomes):
         return "it predicts other outcomes"
-    if (spec.step_days, spec.period) != (panel.step_days, challenger.spec.period):
+    if (spec.step, spec.period) != (panel.step, challenger.spec.period):
         return "its data have another step"
     if set(spec.covariates) - set(panel.columns):
         return "the champion reads columns that these data lack"
@@ -33,19 +33,27 @@ def _obstacle(champion: Method, challenger: Method, panel: Panel) -> str | None:
 
 
 def compare(
-    champion: Trained, challenger: Method, panel: Panel, held: Trial | None, cards: list[PolicyCard]
+    champion: Trained[Method],
+    challenger: Method,
+    panel: Panel,
+    held: Fold | None,
+    cards: list[PolicyCard],
 ) -> Comparison:
     """`held` is the challenger's forecast of the days that were held out from its fit."""
-    incumbent, lead = champion.forecaster, challenger.outcomes[0]
-    assert isinstance(incumbent, Method)
+    incumbent, primary = champion.forecaster, challenger.outcomes[0]
     origin = held.origin if held else panel.steps - 1
-    days = (panel.steps - origin) * panel.step_days
+    days = (panel.last - panel.date_of(origin - 1)).days
     saw = int(np.clip((champion.card.until - panel.date_of(origin - 1)).days, 0, days))
     obstacle = _obstacle(incumbent, challenger, panel)
     ours, theirs = _score(held) if held else None, None
     if ours is not None and not obstacle:
         theirs = _score(
-            trial(incumbent, panel.with_policies(incumbent.spec.policies), origin, days)
+            fold(
+                incumbent,
+                panel.with_policies(incumbent.spec.policies),
+                origin,
+                panel.steps - origin,
+            )
         )
     if ours is None or theirs is None:
         no_worse, why = False, obstacle or "there are too few days to hold any out"
@@ -54,13 +62,14 @@ def compare(
         allowed = TOLERANCE + HINDSIGHT * saw / days
         no_worse = ours <= theirs * (1 + allowed)
         reason = (
-            f"Its weighted interval score for {lead} on the held-out days was {ours:,.4g} against "
-            f"the champion's {theirs:,.4g} (lower is better), and {allowed:.0%} more is allowed"
+            f"Its weighted interval score for {primary} on the held-out days was {ours:,.4g} "
+            f"against the champion's {theirs:,.4g} (lower is better), and {allowed:.0%} more is "
+            "allowed"
             + (f" as the champion had been fitted on {saw} of those days." if saw else ".")
         )
     if no_worse and challenger.spec.quick and not incumbent.spec.quick:
         no_worse, reason = False, f"A quick training never replaces a full one by itself. {reason}"
-    before = {card.policy: card.effect.get(lead) for card in champion.card.policies}
+    before = {card.policy: card.effect.get(primary) for card in champion.card.policies}
     return Comparison(
         start=panel.date_of(origin),
         end=panel.last,
@@ -70,7 +79,7 @@ def compare(
         no_worse=no_worse,
         reason=reason,
         effects=[
-            EffectShift(policy=card.policy, before=old, after=card.effect[lead])
+            EffectShift(policy=card.policy, before=old, after=card.effect[primary])
             for card in cards
             if (old := before.get(card.policy))
         ],

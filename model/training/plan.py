@@ -4,18 +4,19 @@ import numpy as np
 
 from model.core.errors import InvalidInput, TooLarge
 from model.core.matching import match
-from model.core.options import TrainingOptions
-from model.core.outcome import EPIDEMIC_COUNTS as PEOPLE
+from model.core.options import MOST_OUTCOMES, TrainingOptions
+from model.core.outcome import EPIDEMIC_COUNTS, Outcome, epidemic_stage
 from model.core.panel import Panel
 from model.core.series import period_of
 from model.core.spec import Spec
+from model.ingest.kinds import counts_people
 
 MOST_ALL_PAIRS = 150
 """Regions in a system beyond which `cagode-paper` needs more memory than a server has."""
 
 
 def fewest_steps(panel: Panel) -> int:
-    return 8 if panel.step_days > 1 else 5 * period_of(panel) + 7
+    return 8 if panel.step != "day" else 5 * period_of(panel) + 7
 
 
 def fitted_part(panel: Panel, options: TrainingOptions) -> Panel:
@@ -24,8 +25,7 @@ def fitted_part(panel: Panel, options: TrainingOptions) -> Panel:
     part = panel if steps >= panel.steps else panel.head(max(steps, 1))
     if steps < (fewest := fewest_steps(part)):
         if panel.steps < fewest:
-            unit = "days" if panel.step_days == 1 else "weeks"
-            message = f"Training needs {fewest} {unit} of data, and there are {panel.steps}."
+            message = f"Training needs {fewest} {panel.step}s of data, and there are {panel.steps}."
             raise InvalidInput(f"{message} Add more.", "dataset")
         raise InvalidInput(
             f"Too little data up to {options.until}. "
@@ -36,8 +36,16 @@ def fitted_part(panel: Panel, options: TrainingOptions) -> Panel:
     return part
 
 
+def _usual_outcomes(panel: Panel) -> list[str]:
+    named = [name for name in EPIDEMIC_COUNTS if name in panel.columns]
+    alike = [
+        name for name in panel.columns if counts_people(name) and name not in panel.running_totals
+    ]
+    return named or alike[:MOST_OUTCOMES] or list(panel.columns) * (len(panel.columns) == 1)
+
+
 def _outcomes(panel: Panel, options: TrainingOptions) -> tuple[str, ...]:
-    typed = options.outcomes or [name for name in PEOPLE if name in panel.columns]
+    typed = options.outcomes or _usual_outcomes(panel)
     if not typed:
         message = f"There is no `cases` or `deaths`. Give `outcomes`: {', '.join(panel.columns)}."
         raise InvalidInput(message, "outcomes")
@@ -67,8 +75,27 @@ def _outcomes(panel: Panel, options: TrainingOptions) -> tuple[str, ...]:
                 "outcomes",
                 name,
             )
-    # The first outcome leads, and cases come before whatever else an epidemic causes.
-    return tuple(sorted(outcomes, key=lambda name: name != "cases"))
+    # The first is the primary outcome, and cases come before whatever else an epidemic causes.
+    return tuple(sorted(outcomes, key=lambda name: epidemic_stage(name) != 0))
+
+
+def _adjusted(panel: Panel, options: TrainingOptions, outcomes: tuple[str, ...]) -> tuple[str, ...]:
+    names = [
+        match("column", name, panel.columns, "adjust_for") for name in options.adjust_for or ()
+    ]
+    for name in set(names) & set(outcomes):
+        message = f"{name!r} is an outcome, so effects cannot be adjusted for it. Leave it out."
+        raise InvalidInput(message, "adjust_for", name)
+    if names and options.method != "cagode":
+        raise InvalidInput(
+            "Only `cagode` adjusts effects. Use it, or drop `adjust_for`.", "adjust_for"
+        )
+    return tuple(names)
+
+
+def _described(panel: Panel, name: str) -> Outcome:
+    kind = panel.kinds.get(name, "count")
+    return Outcome(name=name, kind=kind, people=kind != "rate")
 
 
 def _usual_level(panel: Panel, policy: int) -> float:
@@ -94,7 +121,9 @@ def spec_of(panel: Panel, options: TrainingOptions) -> Spec:
     outcomes = _outcomes(panel, options)
     return Spec(
         method=options.method,
-        outcomes=outcomes,
+        outcome_types=tuple(_described(panel, name) for name in outcomes),
+        adjust_for=None if options.adjust_for is None else _adjusted(panel, options, outcomes),
+        generation_days=options.generation_days,
         covariates=tuple(name for name in panel.columns if name not in outcomes),
         traits=panel.trait_names,
         policies=panel.policies,
@@ -103,7 +132,7 @@ def spec_of(panel: Panel, options: TrainingOptions) -> Spec:
             match("policy", name, panel.policies, "directions"): direction
             for name, direction in options.directions.items()
         },
-        step_days=panel.step_days,
+        step=panel.step,
         period=period_of(panel),
         quick=options.effort == "quick",
         seed=options.seed,

@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 
 from model.core.errors import CorruptFile
 
-FORMAT = "2"
+FORMAT = "3"
 WEIGHTS = "weights.safetensors"
 DAMAGED = "The model's files are damaged. Restore them from a backup, or train again."
 

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
+from torch.utils._python_dispatch import _disable_current_modes
 
 from model.compute.device import numbers_at_once
 from model.core.options import TrainingOptions
+from model.effects.contagion.fitting.fit import fit
 from model.training import checkpoint
 from model.training.train import train
 from tests.model.methods.test_rollouts import flips
@@ -33,8 +35,10 @@ def install():
     global SECOND
     SECOND = SecondDevice.install()
     patch("model.methods.registry.best_device", return_value=SECOND.device).start()
-    for module in ("base", "cagode"):
-        patch(f"model.methods.{module}.numbers_at_once", return_value=10**9).start()
+    # The effect model is fitted on the CPU, where watching every call would only take time.
+    patch("model.effects.contagion.model.fit", _disable_current_modes()(fit)).start()
+    for module in ("methods.method", "effects.contagion.solving.solver"):
+        patch(f"model.{module}.numbers_at_once", return_value=10**9).start()
 
 
 def train_and_answer(panel, method, folder):
@@ -73,11 +77,13 @@ def test_any_number_of_scenarios_takes_the_same_calls_and_one_wait_for_the_devic
 
 
 def test_a_solve_on_a_gpu_grows_with_the_memory_that_is_free_or_already_its_own():
-    def numbers(free, reserved):
+    def numbers(free, reserved, allocated=0):
         with (
             patch("torch.cuda.mem_get_info", return_value=(free, 80 * 2**30)),
             patch("torch.cuda.memory_reserved", return_value=reserved),
+            patch("torch.cuda.memory_allocated", return_value=allocated),
         ):
             return numbers_at_once(torch.device("cuda"))
 
     assert numbers(2**30, 0) < numbers(2**33, 0) == numbers(2**32, 2**32)
+    assert numbers(2**32, 2**32, allocated=2**32) == numbers(2**32, 0)

@@ -10,6 +10,7 @@ import torch
 
 from model.core.errors import CorruptFile
 from model.core.trained import Trained
+from model.methods.method import Method
 from model.training import checkpoint
 from workers.errors import OutOfMemory
 from workers.jobs.interrupts import interruptible
@@ -22,11 +23,11 @@ from workers.tasks.device import exit_if_device_is_lost, is_out_of_memory
 Result = TypeVar("Result")
 
 
-def resident(home: Home, pin: Pin) -> Trained:
+def resident(home: Home, pin: Pin) -> Trained[Method]:
     return _resident(home.files.models / pin.model_folder, pin.model_digest, pin.model)
 
 
-def load_model(folder: Path, digest: str, ref: str) -> Trained:
+def load_model(folder: Path, digest: str, ref: str) -> Trained[Method]:
     # A flipped bit among the weights would load without complaint, and give wrong numbers.
     if not folder.is_dir() or digest_of(folder) != digest:
         raise CorruptFile(

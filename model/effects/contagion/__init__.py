@@ -1,1 +1,1 @@
-"""How outcomes respond to policies: the mechanism, its likelihood and its posterior."""
+"""Effects on something that grows by itself, such as an epidemic or a tumour."""

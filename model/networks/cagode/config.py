@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from model.core.graph import STRONGEST
+from model.core.grid import days_solved
 from model.core.spec import Spec
 
 
@@ -48,7 +49,7 @@ class Config:
 
 def config_of(spec: Spec) -> Config:
     if spec.method == "cagode-paper":
-        config = Config() if spec.step_days == 1 else Config(history=4, horizon=4, stride=1)
+        config = Config() if spec.step == "day" else Config(history=4, horizon=4, stride=1)
         quick = replace(config, steps=6, substeps=1, horizon=min(7, config.horizon), nodes=60)
     else:
         # This configuration always works in days.
@@ -74,7 +75,7 @@ def config_of(spec: Spec) -> Config:
             steps=200,
             learning_rate=0.003,
             nodes=400,
-            stride=spec.step_days,
+            stride=days_solved(spec.step),
         )
         quick = replace(config, steps=6, members=1, nodes=100)
     return replace(quick if spec.quick else config, **spec.changes)  # type: ignore[arg-type]

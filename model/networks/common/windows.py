@@ -9,6 +9,7 @@ import torch
 from model.compute.device import sent
 from model.core.axes import Calendar, Index
 from model.core.graph import Graph, graph_of
+from model.core.grid import days_solved
 from model.core.panel import Panel
 from model.core.series import ages, level_of, sizes_of
 from model.core.spec import Spec
@@ -43,15 +44,6 @@ class Windows:
     @cached_property
     def _values(self) -> np.ndarray:
         return self.panel.series(self.spec.outcomes + self.spec.covariates)
-
-    @cached_property
-    def _traits(self) -> np.ndarray:
-        """A trait that this version of the dataset lacks is missing."""
-        given = dict(zip(self.panel.trait_names, self.panel.traits.T, strict=True))
-        absent = np.full(len(self.panel.regions), np.nan, np.float32)
-        return np.stack([*(given.get(name, absent) for name in self.spec.traits), absent], 1)[
-            :, :-1
-        ]
 
     @cached_property
     def sizes(self) -> Index:
@@ -111,7 +103,7 @@ class Windows:
             dose=tensor(self.spec.relative(read(self.panel.calendar))),
             age=tensor(read(self._ages)).long(),
             size=tensor(sizes_of(self.panel)[region]),
-            traits=tensor(self._traits[region]),
+            traits=tensor(self.panel.traits_named(self.spec.traits)[region]),
             window=tensor(window),
             neighbours=tensor(graph.neighbours[region] + shift[:, None]),
             used=tensor(graph.used[region]),
@@ -139,7 +131,7 @@ def split(windows: Windows, horizon: int, stride: int) -> Split:
     panel, systems = windows.panel, len(windows.sizes)
     lead = panel.series(windows.spec.outcomes[:1])[..., 0] > 0
     alive = np.logical_or.reduceat(lead, np.cumsum(windows.sizes) - windows.sizes, axis=1)
-    first = windows.spec.history_steps * windows.spec.step_days // panel.step_days
+    first = panel.steps_in(windows.spec.history_steps * days_solved(windows.spec.step))
     origins = np.arange(panel.steps - stride, first - 1, -stride)[::-1]
     # A window needs something to start from and something to predict.
     so_far = np.vstack([np.zeros((1, systems), int), alive.cumsum(0)])

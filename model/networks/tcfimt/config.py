@@ -34,7 +34,7 @@ class Config:
 
 def config_of(spec: Spec) -> Config:
     config = Config()
-    if spec.step_days > 1:
+    if spec.step != "day":
         config = replace(config, lags=(1, 2, 3, 5))
     elif spec.period == 1:
         config = Config(

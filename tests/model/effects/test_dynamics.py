@@ -3,8 +3,8 @@ import torch
 from numpy.testing import assert_allclose
 from torchdiffeq import odeint
 
-from model.effects.contagion.dynamics import Feedback, carry
-from model.effects.contagion.terms import convolution, kernel
+from model.effects.contagion.mechanism.dynamics import Feedback, integrate
+from model.effects.contagion.mechanism.lags import kernel, lagged
 
 DAYS = 84
 NEIGHBOURS = torch.tensor([[0, 1], [1, 0], [2, 2]])
@@ -15,7 +15,7 @@ PUSH = (0.05 * torch.arange(DAYS))[:, None, None] * torch.tensor([[1.0], [0], [0
 
 
 def solved(push=PUSH):
-    days = carry(push, LEVEL[: len(push)], NEIGHBOURS[None], MIXING[None], FEEDBACK)
+    days = integrate(push, LEVEL[: len(push)], NEIGHBOURS[None], MIXING[None], FEEDBACK)
     return torch.stack(list(days))[..., 0]
 
 
@@ -38,7 +38,7 @@ def test_graphs_side_by_side_are_solved_as_if_alone_whether_dense_or_sparse():
     push, level = torch.cat([PUSH, -PUSH], 1), LEVEL.repeat(1, 2)
     for slots in (slice(None), slice(1, 2)):
         edges = (torch.stack([x[:, slots]] * 2) for x in (NEIGHBOURS, MIXING))
-        both = torch.stack(list(carry(push, level, *edges, FEEDBACK)))[..., 0]
+        both = torch.stack(list(integrate(push, level, *edges, FEEDBACK)))[..., 0]
         assert_allclose(both, torch.cat([solved(), solved(-PUSH)], 1), atol=1e-5)
 
 
@@ -55,7 +55,13 @@ def test_no_day_depends_on_a_later_one():
 
 def test_a_lag_delays_a_series_by_its_mean():
     weights = kernel(torch.tensor(8.0), torch.tensor(4.0))
-    pulse = torch.eye(70)[5]
-    lagged = convolution(weights, 70) @ pulse
-    assert not lagged[:6].any()
-    assert_allclose(lagged @ torch.arange(70.0), 13, atol=0.01)
+    delayed = lagged(weights, torch.eye(70)[:, 5:6])[:, 0]
+    assert not delayed[:6].any()
+    assert_allclose(delayed @ torch.arange(70.0), 13, atol=0.01)
+
+
+def test_a_long_series_is_lagged_in_chunks_as_it_would_be_whole():
+    weights, series = kernel(torch.tensor(20.0), torch.tensor(2.0)), torch.arange(400.0).sin()
+    whole = np.convolve(series, weights)[:400]
+    for past in (0, 30, 399):
+        assert_allclose(lagged(weights, series[:, None], past)[:, 0], whole[past:], atol=1e-6)

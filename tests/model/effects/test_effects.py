@@ -13,7 +13,6 @@ from model.core.forecaster import roll_out_calendar
 from model.core.spans import Spans
 from model.evaluation.grades import policy_cards
 from model.simulators.epidemic import WorldSpec, simulate
-from model.training.evaluate import placebo_checks
 
 START = 130
 
@@ -76,7 +75,7 @@ def test_policies_that_always_came_together_are_uncertain_alone_and_sharp_jointl
     )
     assert alone[1] - alone[0] > 2.5 * (both[1] - both[0])
     assert alone[0] < alone[2] < alone[1]
-    cards = policy_cards(method, world.panel, placebo_checks(method, world.panel, 3, Run()))
+    cards = policy_cards(method, world.panel, method.diagnose(world.panel, 3, Run()))
     card = next(card for card in cards if card.policy == pair[0])
     assert (card.grade, card.joint_grade, card.entangled_with) == ("none", "good", [pair[1]])
     assert pair[1] in card.reasons[0]
@@ -97,12 +96,12 @@ def test_a_declared_direction_holds_in_every_draw_even_against_the_data(tangled)
 
 def test_placebo_checks_pass_on_true_dates_and_catch_a_policy_recorded_late(world, method):
     panel = world.panel
-    assert all(check.passed for check in placebo_checks(method, panel, 5, Run()))
+    assert all(check.passed for check in method.diagnose(panel, 5, Run()).placebos)
     strongest = panel.policies.index(min(world.truth.effects, key=world.truth.effects.get))
     calendar = panel.calendar.copy()
     calendar[21:, :, strongest] = panel.calendar[:-21, :, strongest]
     misdated = replace(panel, spans=Spans.of(calendar))
     late = responding(misdated, outcomes=["cases"])
-    check = placebo_checks(late, misdated, 5, Run())[strongest]
+    check = late.diagnose(misdated, 5, Run()).placebos[strongest]
     assert check.lead < -check.lead_limit
     assert not check.passed

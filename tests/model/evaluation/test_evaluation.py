@@ -9,7 +9,7 @@ from model.core.errors import InvalidInput
 from model.core.options import EvaluationOptions, TrainingOptions
 from model.core.scores import QUANTILES, weighted_interval_score
 from model.core.spans import Spans
-from model.evaluation.backtest import scores, trial
+from model.evaluation.backtest import fold, scores
 from model.evaluation.support import support_of
 from model.training.evaluate import evaluate
 
@@ -31,7 +31,7 @@ def test_scores_leave_out_cells_without_a_truth():
 
 def test_the_naive_forecast_repeats_the_last_week(quick_model, small_world):
     panel = replace(small_world.panel, values=np.nan_to_num(small_world.panel.values))
-    found = trial(quick_model().forecaster, panel, 100, 14)
+    found = fold(quick_model().forecaster, panel, 100, 14)
     assert_allclose(found.naive[0], [panel.values[93:100, :, 0].sum(0)] * 2)
     assert_allclose(found.truth[0, 1], panel.values[107:114, :, 0].sum(0))
 

@@ -28,12 +28,14 @@ def test_stacks_of_any_size_give_the_numbers_of_each_scenario_alone(quick_model,
     alternatives = [*flips(panel, range(20, 160, 9)), Alternative.of(panel, panel.held(150), 130)]
     found = []
     for numbers in (1, 10**5, 10**9):
-        with patch("model.methods.base.numbers_at_once", return_value=numbers):
+        with patch("model.methods.method.numbers_at_once", return_value=numbers):
             totals = forecaster.totals(panel, alternatives)
             rollouts = list(forecaster.roll_out(panel, alternatives))
         found.append(totals.effect)
         for rollout, baseline, effect in zip(rollouts, totals.baseline, totals.effect, strict=True):
-            before, after = (x.sum((1, 2), np.float64) for x in vars(rollout).values())
+            before, after = (
+                x.sum((1, 2), np.float64) for x in (rollout.baseline, rollout.scenario)
+            )
             assert_allclose(*np.broadcast_arrays(before, baseline), rtol=1e-5)
             assert_allclose(*np.broadcast_arrays(after - before, effect), rtol=1e-4, atol=1e-3)
     assert not found[-1][-1].any()

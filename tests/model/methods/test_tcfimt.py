@@ -11,7 +11,7 @@ from model.core.forecaster import roll_out_calendar
 from model.core.options import TrainingOptions
 from model.core.spans import Spans
 from model.methods.registry import build
-from model.methods.tcfimt import levelled, mixing
+from model.networks.tcfimt.ensemble import levelled, mixing
 from model.simulators import epidemic, tumour
 from model.training.plan import spec_of
 
@@ -90,8 +90,8 @@ def test_no_day_depends_on_its_own_or_a_later_treatment(step):
 def test_every_part_of_the_network_is_trained():
     panel = epidemic.simulate(epidemic.WorldSpec(regions=4, days=140)).panel
     method = fitted(panel)
-    network = method.members[0]
-    batch = method.training_windows(panel).gather(np.array([[0, 70]]), network.horizon)
+    network = method.baseline.members[0]
+    batch = method.baseline.training_windows(panel).gather(np.array([[0, 70]]), network.horizon)
     network.zero_grad()
     network.loss(batch, 1, torch.Generator().manual_seed(0)).backward()
     assert [name for name, p in network.named_parameters() if not p.grad.any()] == []

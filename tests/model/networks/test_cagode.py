@@ -13,8 +13,8 @@ from model.networks.common.recent import without_backlogs
 @pytest.fixture(params=["cagode", "cagode-paper"])
 def fitted(request, quick_model, small_world):
     method = deepcopy(quick_model(request.param).forecaster).cpu()
-    network = method.members[0]
-    batch = method.training_windows(small_world.panel).gather(
+    network = method.baseline.members[0]
+    batch = method.baseline.training_windows(small_world.panel).gather(
         np.array([[0, 70], [0, 90]]), network.horizon
     )
     return network, batch

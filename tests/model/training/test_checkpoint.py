@@ -26,7 +26,7 @@ def test_a_saved_model_gives_the_same_draws(trained, small_world, tmp_path):
     [
         (WEIGHTS, lambda data: data[:-100], "damaged"),
         (WEIGHTS, lambda data: data[:-50] + bytes([data[-50] ^ 1]) + data[-49:], "damaged"),
-        (WEIGHTS, lambda data: data.replace(b'"format":"2"', b'"format":"9"'), "Upgrade"),
+        (WEIGHTS, lambda data: data.replace(b'"format":"3"', b'"format":"9"'), "Upgrade"),
         (CARD, lambda data: data[:40], "damaged"),
     ],
 )
@@ -43,4 +43,7 @@ def test_a_saved_model_keeps_its_configuration_when_defaults_change(
     trained = quick_model("cagode-paper")
     save(trained, tmp_path)
     monkeypatch.setattr(config, "Config", partial(config.Config, time_unit=1, latent=6))
-    assert load(tmp_path).forecaster.members[0].config == trained.forecaster.members[0].config
+    assert (
+        load(tmp_path).forecaster.baseline.members[0].config
+        == trained.forecaster.baseline.members[0].config
+    )

@@ -32,7 +32,7 @@ def plain(panel):
 
 
 def test_validation_dates_come_after_every_training_target(panel, plain):
-    windows = plain.forecaster.training_windows(panel)
+    windows = plain.forecaster.baseline.training_windows(panel)
     parts = split(windows, 28, 1)
     targets = (
         windows.gather(parts.training, 28, parts.until).future.isfinite().any(-1).cpu().numpy()
@@ -44,7 +44,7 @@ def test_validation_dates_come_after_every_training_target(panel, plain):
 
 def test_training_stops_early_and_keeps_the_best_weights(panel, plain):
     method = plain.forecaster
-    windows, network = method.training_windows(panel), method.members[0]
+    windows, network = method.baseline.training_windows(panel), method.baseline.members[0]
     stuck = type(network)(
         method.spec, replace(network.config, steps=72, learning_rate=0), network.scale
     )

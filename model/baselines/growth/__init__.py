@@ -1,0 +1,1 @@
+"""The default forecast under contagion: CAG-ODE networks on top of the effect model."""

@@ -1,0 +1,1 @@
+"""The equations, written once for fitting, for scenarios and for forecasts."""

@@ -1,0 +1,1 @@
+"""Bayesian regression on named blocks of coefficients."""
