@@ -33,16 +33,22 @@ class Tracker:
         return self._sheet("confirmed_cases").select("region", name=name)
 
     def observations(self) -> pl.DataFrame:
-        """The rises of the running totals, on every day that has any. The first is the total."""
+        """The rises of the running totals, to the last day with any. The first is the total.
+
+        The workbook repeats its last totals on the days for which it has none yet.
+        """
         totals = self._days("confirmed_cases", "cases").join(
             self._days("confirmed_deaths", "deaths"), ["region", "date"], "full", coalesce=True
         )
         counts = pl.col("cases", "deaths")
         reported = pl.col("date").filter(pl.any_horizontal(counts.is_not_null()))
-        return (
-            totals.filter(pl.col("date").is_between(reported.min(), reported.max()))
+        rises = (
+            totals.filter(pl.col("date") >= reported.min())
             .sort("date", "region")
             .select("date", "region", counts - counts.shift(fill_value=0).over("region"))
+        )
+        return rises.filter(
+            pl.col("date") <= pl.col("date").filter(pl.any_horizontal(counts != 0)).max()
         )
 
     def policies(self) -> pl.DataFrame:
@@ -55,11 +61,15 @@ class Tracker:
             days = days.join(self._days(flags, "flag"), ["region", "date"], "left")
         else:
             days = days.with_columns(flag=1)
-        level, statewide = pl.col("level"), pl.col("flag").eq_missing(1)
-        # Only a state's strictest rule is recorded, so a stricter local one hides the statewide.
-        hidden = level.is_null() | ((level > threshold) & ~statewide)
-        on = pl.when(~hidden).then((level >= threshold) & statewide).forward_fill().over("region")
-        days = days.sort("region", "date").with_columns(on=on.fill_null(False))
+        days = days.sort("region", "date")
+        level, statewide = pl.col("level"), pl.col("flag").eq_missing(1) | (pl.col("level") == 0)
+        # Only a state's strictest rule is recorded, with a flag for whether it is statewide. So a
+        # stricter local rule hides the statewide one, but a local one that is no stricter shows
+        # that the statewide one has ended.
+        days = days.with_columns(held=pl.when(statewide).then(level).forward_fill().over("region"))
+        ended = (~statewide & (level <= pl.col("held"))).fill_null(False)
+        standing = pl.when(statewide).then(level).when(ended).then(0).forward_fill().over("region")
+        days = days.with_columns(on=(standing >= threshold).fill_null(False))
         end = pl.col("date").shift(-1).over("region") - pl.duration(days=1)
         return (
             days.filter(~same_as_before(["region", "on"]))

@@ -1,6 +1,6 @@
 """`us-covid`: cases, deaths, twelve policies and daily flows for the 50 states and DC."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import date
@@ -13,12 +13,12 @@ import polars as pl
 
 from model.core.errors import WhatifError
 from model.core.options import Progress, Report
-from model.ingest.sources.download import GITHUB, Downloader, Source
+from model.ingest.sources.download import GITHUB_FILES, GITHUB_GIT, Downloader, Mirror, Source
 from model.ingest.sources.oxcgrt import Tracker
 
 OXCGRT = Source(
     "OxCGRT/USA-covid-policy",
-    "OxCGRT/USA-covid-policy/83cfd6be4c465062ea7bb2bb51f4ac5257f02103",
+    "83cfd6be4c465062ea7bb2bb51f4ac5257f02103",
     "Policies, cases and deaths: Oxford COVID-19 Government Response Tracker, CC BY 4.0. Hallas, "
     "Hatibie, Majumdar, Pyarali, Koch, Wood and Hale (2020), \"Variation in US states' responses "
     'to COVID-19", Blavatnik School of Government. Levels are turned into spans, and running '
@@ -26,13 +26,13 @@ OXCGRT = Source(
 )
 JHU = Source(
     "CSSEGISandData/COVID-19",
-    "panzershreks/CDRC19/c56b8e552516b18c8ececcc52ca38a71c5a2bc97/Data_Dump",
+    "01cebce857bc22a9ef2e56f4a192d0661adac447",
     "Populations, coordinates, and the counts that the tracker republishes: JHU CSSE COVID-19 "
-    "Data, CC BY 4.0, as copied in October 2021.",
+    "Data, CC BY 4.0.",
 )
 GEODS = Source(
     "GeoDS/COVID19USFlows-DailyFlows",
-    "GeoDS/COVID19USFlows-DailyFlows/16461c7f83a8d3820290ea6306782f01dc52eaac",
+    "16461c7f83a8d3820290ea6306782f01dc52eaac",
     "Flows: GeoDS Lab, from SafeGraph phone data, MIT licence. Kang et al., Scientific Data 7, "
     "390 (2020).",
 )
@@ -41,8 +41,12 @@ CREDITS = tuple(
 )
 
 _LAST_STATE_FIPS = 56
+_LAST_FLOWS = date(2021, 4, 15)
+"""The source stops before the workbook does."""
+_AT_ONCE = 4
+"""Requests, which is few enough for an anonymous caller."""
 
-Get = Callable[[Source, str], Path | None]
+Files = Downloader | Mirror
 
 
 def fetch(
@@ -51,12 +55,14 @@ def fetch(
     cache: Path,
     mirror: Path | None = None,
     report: Report = lambda progress: None,
-    base_url: str = GITHUB,
+    base_url: str = GITHUB_FILES,
+    git_url: str | None = None,
 ) -> None:
     """Write the dataset's files and CREDITS.txt. `mirror` holds files as `owner/repo/path`."""
     with httpx.Client(base_url=base_url, timeout=30, follow_redirects=True) as client:
-        get = partial(_mirrored, mirror) if mirror else Downloader(client, cache).get
-        tables = _tables(get, str(mirror or base_url), report)
+        git_url = git_url or (GITHUB_GIT if base_url == GITHUB_FILES else None)
+        files = Mirror(mirror) if mirror else Downloader(client, cache, git_url)
+        tables = _tables(files, str(mirror or base_url), report)
     folder.mkdir(parents=True, exist_ok=True)
     for name, rows in tables.items():
         rows.write_csv(folder / f"{name}.csv")
@@ -64,14 +70,9 @@ def fetch(
     report(Progress(1.0, "Written"))
 
 
-def _mirrored(mirror: Path, source: Source, path: str) -> Path | None:
-    file = mirror / source.repository / path
-    return file if file.is_file() else None
-
-
-def _tables(get: Get, origin: str, report: Report) -> dict[str, pl.DataFrame]:
+def _tables(files: Files, origin: str, report: Report) -> dict[str, pl.DataFrame]:
     def required(source: Source, path: str) -> Path:
-        if file := get(source, path):
+        if file := files.get(source, path):
             return file
         raise WhatifError(f"{origin} does not have {source.repository}/{path}.")
 
@@ -92,7 +93,7 @@ def _tables(get: Get, origin: str, report: Report) -> dict[str, pl.DataFrame]:
         "observations": observations,
         "policies": policies.join(regions, "region", "semi", maintain_order="left"),
         "regions": regions,
-        "flows": _flows(get, days, regions, report),
+        "flows": _flows(files, days, regions, report),
     }
 
 
@@ -109,14 +110,17 @@ def _regions(lookup: Path, states: pl.DataFrame) -> pl.DataFrame:
     return states.join(rows, "name").sort("region")
 
 
-def _flows(get: Get, days: list[date], regions: pl.DataFrame, report: Report) -> pl.DataFrame:
-    """The source stops before the workbook does, so a day without a file is no fault."""
+def _flows(files: Files, days: list[date], regions: pl.DataFrame, report: Report) -> pl.DataFrame:
+    """A day without a file is no fault."""
+    days = [day for day in days if day <= _LAST_FLOWS]
     paths = [f"daily_flows/state2state/daily_state2state_{day:%Y_%m_%d}.csv" for day in days]
     schema = {"date": pl.Date, "origin": pl.String, "destination": pl.String, "weight": pl.Float64}
     found = [pl.DataFrame(schema=schema)]
-    with ThreadPoolExecutor(8) as pool:
+    report(Progress(0.1, "Flows"))
+    files.get_together(GEODS, paths)
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
         try:
-            for done, file in enumerate(pool.map(lambda path: get(GEODS, path), paths)):
+            for done, file in enumerate(pool.map(partial(files.get, GEODS, optional=True), paths)):
                 report(Progress(0.1 + 0.9 * done / len(days), "Flows"))
                 if file:
                     found.append(_flows_on(days[done], file, regions))

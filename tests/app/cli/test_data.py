@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 
 from tests.app.cli.conftest import spawned
@@ -65,3 +66,15 @@ def test_the_us_demo_fetches_credits_trains_and_answers(reference_data):
 
 def test_a_mirror_without_the_sources_is_refused_by_name(remote):
     assert "OxCGRTUS_timeseries_all" in remote("data", "fetch", "us-covid", "--mirror", ".").error
+
+
+def test_a_previews_options_can_be_typed_as_they_are_shown(remote):
+    Path("mine.csv").write_text('Report date,Town,"cases, new",masks\n2021-01-01,A,3,1\n')
+    refused = remote("data", "check", "mine.csv").err.splitlines()
+    assert [line.rpartition("--columns: ")[2] for line in refused] == [
+        "Report date=date.",
+        "Town=region.",
+    ]
+    shown = remote("data", "preview", "mine.csv").text
+    options = shlex.split(shown.partition("Likely options\n")[2].splitlines()[0])
+    assert "cases,_new (count)" in remote("data", "check", "mine.csv", *options).text

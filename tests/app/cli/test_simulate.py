@@ -44,3 +44,11 @@ def test_a_setting_out_of_range_is_named_as_its_option(whatif):
     error = whatif("simulate", "epidemic", "w", "--delay-days", "99").error
     assert "--delay-days must be less than or equal to 21" in error
     assert not Path("w").exists()
+
+
+def test_laws_are_written_with_the_truth_of_an_average_year(whatif):
+    assert whatif("simulate", "policy", "p", "--regions", "6", "--covariate").status == 0
+    dataset, truth = read_folder(Path("p")), pl.read_csv("p/truth.csv", try_parse_dates=True)
+    assert (dataset.step, dataset.kinds["smoking_rate"]) == ("year", "rate")
+    years = dataset.observations.filter(pl.col("date") >= truth["start"][0])
+    np.testing.assert_allclose(truth["baseline"].mean(), years["smoking_rate"].mean(), rtol=1e-5)

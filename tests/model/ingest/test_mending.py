@@ -123,3 +123,9 @@ def test_the_past_is_mended_as_if_the_data_ended_there(mend, steps):
     given = with_((slice(30, 40), 0), 0)
     given[40, 0] = COUNTS[30:41, 0].sum()
     assert_array_equal(mend(given)[1].panel.head(steps).values[..., 0], mend(given[:steps])[0])
+
+
+def test_when_all_reports_stop_so_have_the_smallest_regions(mend):
+    values = np.column_stack([COUNTS, COUNTS[:, 0] // 300])
+    values[-10:] = 0
+    assert np.isnan(mend(values)[0][-10:]).all()

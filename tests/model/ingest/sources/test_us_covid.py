@@ -1,5 +1,8 @@
+import subprocess
+import time
 from collections import Counter
 from datetime import date, timedelta
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
@@ -11,10 +14,12 @@ from polars.testing import assert_frame_equal
 
 from model.core.errors import WhatifError
 from model.ingest.read import read_folder
-from model.ingest.sources import download
+from model.ingest.sources import download, oxcgrt
 from model.ingest.sources.oxcgrt import Tracker
 from model.ingest.sources.us_covid import GEODS, JHU, OXCGRT, fetch
 from tests.model.ingest.samples import workbook
+
+FAULTS = {"busy": 503, "throttled": 429}
 
 
 class Repositories(BaseHTTPRequestHandler):
@@ -26,7 +31,9 @@ class Repositories(BaseHTTPRequestHandler):
         file = self.server.mirror / source.repository / self.path[len(source.pinned) + 2 :]
         fault = self.server.faults.pop() if self.server.faults else None
         content = file.read_bytes() if file.is_file() else b""
-        self.send_response(503 if fault == "busy" else 200 if content else 404)
+        self.send_response(FAULTS.get(fault, 200 if content else 404))
+        if fault == "throttled":
+            self.send_header("Retry-After", self.server.retry_after)
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
         self.wfile.write(content[:9] if fault == "cut short" else content)
@@ -57,10 +64,35 @@ def mirrored(reference_data, tmp_path_factory):
 
 def test_the_mirror_reproduces_the_tidy_tables(mirrored, us_covid):
     dataset = read_folder(mirrored)
-    for table in ("observations", "policies", "regions"):
+    for table in ("observations", "regions"):
         assert_frame_equal(getattr(dataset, table), getattr(us_covid, table), check_exact=True)
     days = pl.col("date").is_between(date(2020, 9, 7), date(2020, 9, 27))
     assert_frame_equal(dataset.flows, us_covid.flows.filter(days), check_exact=True)
+
+
+def test_a_statewide_rule_ends_when_its_flag_drops(mirrored):
+    spans = pl.read_csv(mirrored / "policies.csv").filter(region="MS", policy="mask_mandate")
+    assert spans["end"].to_list() == ["2020-09-29"], "the last day in force"
+
+
+@pytest.mark.parametrize(
+    ("levels", "flags", "last_day"),
+    [
+        ([0, 3, 3, 3], [None, 1, 1, 0], 3),
+        ([0, 2, 3, 3], [None, 1, 0, 0], None),
+        ([0, 2, 3, 2], [None, 1, 0, 0], 3),
+        ([0, 3, None, 1], [None, 1, None, 1], 3),
+    ],
+    ids=["same level", "under a stricter local rule", "which is then eased", "over a blank"],
+)
+def test_the_flag_says_whether_the_strictest_rule_is_statewide(
+    monkeypatch, levels, flags, last_day
+):
+    monkeypatch.setattr(oxcgrt, "RULES", {"masks": ("h6_masks", 2)})
+    header = ["region_code", *(f"0{day}Mar2021" for day in range(1, 5))]
+    book = workbook(h6_masks=[header, ["US_TX", *levels]], h6_flag=[header, ["US_TX", *flags]])
+    ((_, _, start, end),) = Tracker(fastexcel.read_excel(book)).policies().rows()
+    assert (start.day, end and end.day) == (2, last_day)
 
 
 def test_each_source_is_credited(mirrored):
@@ -77,12 +109,45 @@ def test_a_download_retries_reports_progress_and_equals_the_mirror(server, mirro
     assert fractions == sorted(fractions)
     assert fractions[-1] == 1
 
+    server.requests.clear()
+    fetch(tmp_path / "again", cache=tmp_path / "cache", base_url=server.url)
+    assert not server.requests
 
-def test_a_cached_file_is_not_downloaded_again(server, tmp_path):
+
+def test_a_download_waits_as_long_as_it_is_told_to(server, tmp_path):
     with httpx.Client(base_url=server.url) as client:
-        files = [download.Downloader(client, tmp_path).get(GEODS, "LICENSE.txt") for _ in "12"]
-    assert "MIT" in files[1].read_text()
-    assert server.requests.total() == 1
+        server.faults, server.retry_after, began = ["throttled"], "1", time.monotonic()
+        assert "MIT" in download.Downloader(client, tmp_path).get(GEODS, "LICENSE.txt").read_text()
+        assert time.monotonic() - began >= 1
+        server.faults, server.retry_after = (
+            ["throttled"],
+            formatdate(time.time() + 3600, usegmt=True),
+        )
+        with pytest.raises(WhatifError, match="a pause of 60 minutes"):
+            download.Downloader(client, tmp_path / "other").get(GEODS, "LICENSE.txt")
+
+
+def test_many_files_come_in_one_transfer_by_git(server, tmp_path):
+    def git(*command):
+        return subprocess.check_output(["git", "-C", origin, *command], text=True).strip()
+
+    paths, origin = [f"days/{day}.csv" for day in range(12)], tmp_path / "owner" / "repo"
+    (origin / "days").mkdir(parents=True)
+    for path in paths[1:]:
+        (origin / path).write_text(path)
+    git("init", "--quiet")
+    git("config", "uploadpack.allowFilter", "true")
+    git("add", ".")
+    git(
+        "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "--quiet", "-m", "Days"
+    )
+    source = download.Source("owner/repo", git("rev-parse", "HEAD"), "")
+    with httpx.Client(base_url=server.url) as client:
+        files = download.Downloader(client, tmp_path / "cache", tmp_path.as_uri())
+        files.get_together(source, paths)
+        found = [files.get(source, path, optional=True) for path in paths]
+    assert [file and file.read_text() for file in found] == [None, *paths[1:]]
+    assert not server.requests
 
 
 def test_a_download_that_keeps_failing_says_why_and_writes_nothing(server, tmp_path):
@@ -103,3 +168,10 @@ def test_every_day_with_counts_is_kept_whatever_the_year():
     book = fastexcel.read_excel(workbook(confirmed_cases=rows, confirmed_deaths=rows))
     counts = Tracker(book).observations()
     assert (counts["cases"].to_list(), counts["date"][-1]) == ([2, 3, -1], date(2021, 1, 2))
+
+
+def test_totals_that_stop_or_are_only_repeated_at_the_end_are_no_zeros():
+    days = [f"{date(2021, 4, 24) + timedelta(i):%d%b%Y}" for i in range(5)]
+    cases, deaths = ([["region_code", *days], ["US_AK", *row]] for row in ([2, 5, 9, 9, 9], [1, 2]))
+    counts = Tracker(fastexcel.read_excel(workbook(confirmed_cases=cases, confirmed_deaths=deaths)))
+    assert counts.observations().select("cases", "deaths").rows() == [(2, 1), (3, 1), (4, None)]
