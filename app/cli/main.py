@@ -11,6 +11,7 @@ COMMANDS = {
     "train": "Train a model on a dataset.",
     "models": "Read model cards; promote, export and import models.",
     "run": "Answer a scenario.",
+    "compare": "Compare options with each other.",
     "batch": "Answer a list or a sweep of scenarios.",
     "attribute": "Share out an effect among the policies.",
     "recommend": "Search for which policies to run, where and when.",

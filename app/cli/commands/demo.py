@@ -10,7 +10,7 @@ from app.api.serve import serve as serve_api
 from app.cli.commands.serve import announce
 from app.cli.commands.truth import World, outcome_of, true_removals, write_world
 from app.cli.commands.uploads import add_us_covid
-from app.cli.figures import bounds, signed
+from app.cli.figures import bounds
 from app.cli.parsing.command import App
 from app.cli.parsing.options import Mirror
 from app.cli.service.home import settings
@@ -19,6 +19,7 @@ from app.cli.terminal import say, table, tell
 from app.cli.views.answers import show_answer
 from app.cli.views.progress import progress_bar
 from model.core.errors import InvalidInput, WhatifError
+from model.reports.figures import signed
 from model.simulators import epidemic, policy
 from whatif import Client
 from whatif.calls.connection import Json

@@ -28,6 +28,9 @@ def run(
     file: RequestFile,
     *,
     as_json: AsJson = False,
+    per_100k: Annotated[
+        bool, typer.Option("--per-100k", help="Give totals per 100,000 people.")
+    ] = False,
     out: TableFile = None,
     brief: BriefFile = None,
     hubverse: Annotated[
@@ -50,9 +53,12 @@ def run(
         table_format(table)
     with server.connect("rollout") as client:
         answer = client.answer(scenario)
-        (say_json if as_json else show_answer)(answer)
+        if as_json:
+            say_json(answer)
+        else:
+            show_answer(answer, per_100k)
         if brief:
-            answer.save_brief(brief)
+            answer.save_brief(brief, per_100k=per_100k)
         if out:
             answer.save_table(out)
         if hubverse:

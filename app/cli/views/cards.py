@@ -1,7 +1,8 @@
 """A model's card, and the backtests and placebo checks that are part of one."""
 
-from app.cli.figures import amount, estimate, percent
+from app.cli.figures import estimate
 from app.cli.terminal import say, section, table
+from model.reports.figures import amount, percent
 from whatif.calls.connection import Json
 
 

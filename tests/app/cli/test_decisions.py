@@ -39,3 +39,15 @@ def test_no_file_is_saved_when_there_is_no_plan(remote):
     assert outcome.out.startswith("A budget of 0 is too small")
     assert outcome.status == 1
     assert not Path("p.json").exists()
+
+
+def test_options_are_compared_and_briefed(remote):
+    options = [
+        {"name": name, "edits": [{"op": "remove", "policy": name}]}
+        for name in ("masks", "schools_closed")
+    ]
+    question = {"model": "demo", "start": "2021-05-01", "end": "2021-06-11", "options": options}
+    shown = remote("compare", write_json("q.json", question), "--brief", "brief.html").text
+    assert "schools_closed" in shown
+    assert "schools_closed" in Path("brief.html").read_text()
+    assert "has no 'options'" in remote("compare", write_json("q.json", {"model": "demo"})).error
