@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,8 @@ import yaml
 from tests.processes import RedisServer, free_port, until
 from tests.servers import Deployment, lift_masks
 
-COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())
+ROOT = Path(__file__).parents[2]
+COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
 SERVICES = COMPOSE["services"]
 OURS = {name: service for name, service in SERVICES.items() if "build" in service}
 
@@ -66,3 +68,10 @@ def test_the_services_train_and_answer(tmp_path, postgres, demo_files):
         assert stack.ask(lift_masks())["summary"]["cases"]["effect"]["median"] > 0
         for name in names:
             until(lambda name=name: healthy(name))
+
+
+def test_the_image_is_built_from_every_package():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    for package in project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]:
+        assert f"!{package}" in (ROOT / ".dockerignore").read_text().splitlines()
+        assert f"COPY {package} {package}" in (ROOT / "Dockerfile").read_text().splitlines()

@@ -164,3 +164,16 @@ def test_a_key_holds_every_worker_only_if_no_other_key_exists(home, keys, held):
 def test_one_key_never_joins_the_job_of_another(home):
     shared = replace(ORDER, shared_as="same")
     assert accept(home, shared, key="a") != accept(home, shared, key="b")
+
+
+def test_work_that_ends_while_its_repeat_is_accepted_is_not_done_again(home, monkeypatch):
+    order = replace(ORDER, shared_as="same", cached_as="same")
+    job, lease = accept(home, order), claim(home, "worker")
+
+    def ends_just_after_the_look(*_):
+        with home.catalog.write() as db:
+            lease.succeed(db, {})
+
+    monkeypatch.setattr("workers.jobs.submit._join", ends_just_after_the_look)
+    assert accept(home, order) == job
+    assert len(home.catalog.rows(jobs.select())) == 1

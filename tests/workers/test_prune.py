@@ -22,9 +22,11 @@ from workers.requests.batches.orders import BatchRequest, order_batch
 from workers.requests.batches.reading import read_batch
 from workers.requests.pins import pin_versions
 from workers.settings import Settings
+from workers.store import room
 from workers.store.archive import export_model, import_model
 from workers.store.audit import list_events
 from workers.store.datasets import add_dataset
+from workers.store.files import Files
 from workers.store.home import Home
 from workers.store.models import find_model, list_models, promote
 from workers.upkeep import deletion
@@ -149,3 +151,17 @@ def test_the_files_of_another_catalog_are_never_taken_for_strays(full):
     prune(full, EVERYTHING, versions=True)
     assert len(list(full.files.models.iterdir())) == 5
     assert len(list(full.files.datasets.iterdir())) == 3
+
+
+def test_a_full_disk_gives_up_its_reserve_and_cache_only_while_room_is_needed(
+    tmp_path, monkeypatch
+):
+    files = Files(tmp_path)
+    room.keep_reserve(tmp_path)
+    for name in "abc":
+        (files.computed / name).touch()
+    monkeypatch.setattr(room, "is_full", lambda _: len(list(files.computed.iterdir())) > 1)
+    with room.using_reserve(tmp_path):
+        assert not (tmp_path / room.RESERVE).exists()
+        assert len(list(files.computed.iterdir())) == 1
+    assert (tmp_path / room.RESERVE).stat().st_size == room.RESERVE_BYTES

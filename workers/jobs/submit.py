@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, exists, func, select
 from sqlalchemy.exc import IntegrityError
 
 from model.core.errors import InvalidInput
-from workers.catalog.tables import NOW, deletions, jobs, replays, revision
+from workers.catalog.tables import NOW, answers, deletions, jobs, replays, revision
 from workers.catalog.versions import ref_of
 from workers.errors import NotFound, QueueFull
 from workers.jobs.broker import Broker
@@ -53,7 +53,12 @@ _WAITING = select(func.count()).where(
     bindparam("key") == OWNER,
     func.coalesce(jobs.c.parent, "") == "",
 )
-_CACHED = select(jobs.c.id, jobs.c.status).where(jobs.c.cached_as == bindparam("cached_as"))
+_CACHED = select(jobs.c.id).where(
+    jobs.c.cached_as == bindparam("cached_as"),
+    # As above, to keep SQLite off an index, here that of statuses.
+    func.coalesce(jobs.c.status, "") == "succeeded",
+    (jobs.c.kind != "scenario") | exists().where(answers.c.id == jobs.c.cached_as),
+)
 _DELETED = select(deletions).where(deletions.c.folder.in_(bindparam("folders", expanding=True)))
 _HOLD_CHANGES = revision.select().with_for_update(read=True)
 _INSERT = jobs.insert()
@@ -94,11 +99,13 @@ def submit(
     return job_id
 
 
+def _cached(db: Connection, order: Order) -> str | None:
+    return db.scalar(_CACHED, {"cached_as": order.cached_as}) if order.cached_as else None
+
+
 def _join(db: Connection, home: Home, order: Order) -> tuple[str, list[str]] | None:
-    if order.cached_as:
-        for earlier in db.execute(_CACHED, {"cached_as": order.cached_as}).all():
-            if earlier.status == "succeeded":
-                return earlier.id, []
+    if done := _cached(db, order):
+        return done, []
     if order.shared_as and (job := db.execute(_SHARED, {"shared_as": order.shared_as}).first()):
         # A job that has waited long may have lost its message with the process that sent it.
         return job.id, [job.id] if job.age > home.settings.sweep_seconds else []
@@ -116,6 +123,10 @@ def _insert(db: Connection, home: Home, order: Order, owner: str | None) -> tupl
     common = {"kind": order.kind, "queue": queue, "subject": order.subject, "owner": owner}
     own = {name: getattr(order, name) for name in ("request", "uses", "shared_as", "cached_as")}
     db.execute(_INSERT, common | own | {"id": job_id})
+    # The same work may have ended since it was looked for, though it cannot from here on.
+    if done := _cached(db, order):
+        db.execute(jobs.delete().where(jobs.c.id == job_id))
+        return done, []
     chunks = {new_id(): request for request in order.chunks(db, job_id)} if order.chunks else {}
     if chunks:
         rows = [{"id": key, "parent": job_id, "request": chunks[key], "uses": []} for key in chunks]

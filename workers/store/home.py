@@ -10,6 +10,7 @@ from workers.errors import CATALOG_ERRORS
 from workers.logs import log
 from workers.settings import Settings
 from workers.store.files import Files
+from workers.store.room import is_full
 
 CATALOG_PATIENCE = 120
 """Seconds that a server or worker waits for a database that is starting beside it."""
@@ -37,6 +38,8 @@ class Home:
                 return
             except CATALOG_ERRORS as error:
                 reason = str(getattr(error, "orig", error)).partition("\n")[0]
+                if self.catalog.is_local and is_full(settings.home):
+                    reason = "the disk is full. Free some room on it, and try again."
                 if time.monotonic() >= deadline:
                     raise WhatifError(f"Cannot open the catalog: {reason}") from error
                 log.warning("waiting for the catalog", reason=reason)

@@ -25,19 +25,33 @@ def require_room(files: Files) -> None:
         probe.unlink(missing_ok=True)
 
 
+def is_full(home: Path) -> bool:
+    return shutil.disk_usage(home).free < RESERVE_BYTES
+
+
 def keep_reserve(home: Path) -> None:
     """Set room aside, unless that would take the last of it."""
-    with suppress(OSError):
-        if not (home / RESERVE).exists() and shutil.disk_usage(home).free > 2 * RESERVE_BYTES:
-            # Random, since a file system may store zeros in no room at all.
-            Files(home).write(home / RESERVE, random.randbytes(RESERVE_BYTES))
+    if not (home / RESERVE).exists() and shutil.disk_usage(home).free > 2 * RESERVE_BYTES:
+        _reserve(home)
 
 
 @contextmanager
 def using_reserve(home: Path) -> Iterator[None]:
     """For work that frees room, but needs some to begin."""
+    if not (home.is_dir() and is_full(home)):
+        yield
+        return
     (home / RESERVE).unlink(missing_ok=True)
+    for path in home.glob("computed/*"):
+        if is_full(home):
+            path.unlink(missing_ok=True)
     try:
         yield
     finally:
-        keep_reserve(home)
+        _reserve(home)
+
+
+def _reserve(home: Path) -> None:
+    with suppress(OSError):
+        # Random, since a file system may store zeros in no room at all.
+        Files(home).write(home / RESERVE, random.randbytes(RESERVE_BYTES))

@@ -1,5 +1,6 @@
 """Asking, and reading answers back."""
 
+from dataclasses import replace
 from io import BytesIO
 from typing import Annotated
 
@@ -66,8 +67,12 @@ async def ask(request: Request, scenario: Annotated[Scenario, EXAMPLES]) -> Resp
 
     def find_or_submit() -> bytes | str:
         inquiry = inquire()
-        stored = stored_answer(home, inquiry.answer_id)
-        return stored or submit_order(request, inquiry.order("scenario"))
+        if stored := stored_answer(home, inquiry.answer_id):
+            return stored
+        # The job of an identical request may end just now, and then none is begun.
+        return submit_order(
+            request, replace(inquiry.order("scenario"), cached_as=inquiry.answer_id)
+        )
 
     if "idempotency-key" in request.headers:
         # Only a job can tie a key to its first reply.

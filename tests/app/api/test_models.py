@@ -7,6 +7,7 @@ from safetensors.numpy import save
 
 from app.api.local import local_client
 from model.training.weights import WEIGHTS, read_weights
+from tests.processes import until
 from tests.servers import Deployment, lift_masks, ok, repacked
 from workers.store.archive import MANIFEST
 from workers.store.files import digest_of
@@ -38,7 +39,7 @@ def test_the_first_version_is_champion_and_the_next_only_if_no_worse(server, ret
 def test_a_training_keeps_its_losses_and_leaves_no_checkpoint_behind(server, retrained):
     _, job = retrained
     assert job["losses"]
-    assert not (server.settings.home / "checkpoints" / job["id"]).exists()
+    until(lambda: not (server.settings.home / "checkpoints" / job["id"]).exists())
     listed = ok(server.client.get("/v1/jobs?kind=training&status=succeeded&limit=1000"))
     assert job["id"] in [each["id"] for each in listed]
     assert {each["kind"] for each in listed} == {"training"}
