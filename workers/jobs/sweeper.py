@@ -67,10 +67,12 @@ class Sweeper:
                     continue
                 log.warning("lease expired", job_id=job.id, worker=job.worker, crashes=job.crashes)
                 # A chunk gets further turns, in which it steps over the scenario at fault.
-                if job.crashes >= self._home.settings.max_crashes * (2 if job.parent else 1):
+                hopeless = job.crashes >= self._home.settings.max_crashes * (2 if job.parent else 1)
+                if hopeless:
                     end_jobs(db, [job.parent or job.id], "failed", _given_up(job.crashes))
             self._broker.abandon(job.worker)
-            self._broker.publish(job.id, pool)
+            if not hopeless:
+                self._broker.publish(job.id, pool)
 
 
 def _given_up(crashes: int) -> Failure:

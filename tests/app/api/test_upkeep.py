@@ -1,8 +1,9 @@
 """Deleting, the audit record, and what stays on the disk."""
 
-import json
+from copy import deepcopy
 from datetime import timedelta
 
+import orjson
 import pytest
 from sqlalchemy import func, select
 
@@ -28,7 +29,8 @@ def upload(operate, name, policy="masks", days=2):
         "observations": "date,region,cases\n" + "".join(rows),
         "policies": f"region,policy,start,end\nA,{policy},2021-01-02,\n",
     }
-    return operate("POST", "/v1/datasets", 201, data={"name": name}, files=files)["dataset"]
+    form = {"name": name, "replace": "observations"}
+    return operate("POST", "/v1/datasets", 201, data=form, files=files)["dataset"]
 
 
 def traces(department, *texts):
@@ -128,12 +130,12 @@ def test_answers_keep_little_and_their_tables_outlast_the_cap(department):
 @pytest.mark.parametrize(("widths", "status"), [(0.05, 200), (0.5, 404)])
 def test_another_engines_table_is_computed_again_only_if_it_agrees(department, widths, status):
     answer = department.ask(lift_masks("2021-05-16"))
-    old = json.loads(json.dumps(answer)) | {"id": f"{status}"}
+    old = deepcopy(answer) | {"id": f"{status}"}
     effect = old["summary"]["cases"]["effect"]
     effect["median"] += widths * (effect["upper"] - effect["lower"])
     with department.home.catalog.write() as db:
         row = db.execute(answers.select().where(answers.c.id == answer["id"])).one()._asdict()
-        changes = {"id": old["id"], "trajectories": "0", "body": json.dumps(old).encode()}
+        changes = {"id": old["id"], "trajectories": "0", "body": orjson.dumps(old)}
         db.execute(answers.insert(), row | changes)
     for kind in "table", "hubverse":
         assert (reply := table(department, old, kind)).status_code == status
