@@ -27,6 +27,7 @@ _TREATED = {
 _IF_TRUE = " To keep such values as they are, name the column in the option `as_reported`."
 _MENDED = {
     "missing_code": "taken for a code for a missing value, and treated as unknown",
+    "zero": "empty, and read as zero, since the column is often 1 but never 0",
     "stopped_reporting": "of zero where many were expected, as when reporting stops, and treated "
     "as unknown",
     "incomplete": "at the end far below the trend, as when reports are still coming in, and "

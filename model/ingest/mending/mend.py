@@ -13,9 +13,9 @@ import numpy as np
 from model.core.axes import Values
 from model.core.panel import Panel
 from model.ingest.mending.catch_ups import spread_over_gaps
-from model.ingest.mending.silences import incomplete, stopped
+from model.ingest.mending.silences import incomplete, stopped, unwritten_zeros
 
-Fault = Literal["missing_code", "stopped_reporting", "incomplete", "spread"]
+Fault = Literal["missing_code", "zero", "stopped_reporting", "incomplete", "spread"]
 _POOLS = 200
 """The largest groups, such as countries, whose regions may all report late together."""
 
@@ -62,7 +62,8 @@ def mended(panel: Panel, as_reported: Collection[str]) -> Mended:
     for at, column in enumerate(panel.columns):
         if panel.kinds.get(column) != "count" or column in (*as_reported, *panel.running_totals):
             continue
-        counts = panel.values[..., at]
+        zeros = unwritten_zeros(panel.values[..., at])
+        counts = np.where(zeros, 0, panel.values[..., at])
         frozen = stopped(counts, panel.grid, switched)
         if frozen.any():
             # When all reports stop, so have those of regions too small to show it.
@@ -72,7 +73,8 @@ def mended(panel: Panel, as_reported: Collection[str]) -> Mended:
         just_now = frozen & ~shared & (frozen[::-1].cumprod(0).sum(0) <= 3)
         partial = incomplete(np.where(just_now, 0, counts), panel.grid, switched, pools) & ~frozen
         found = [
-            Mend("stopped_reporting", column, frozen & ~shared),
+            Mend("zero", column, zeros & ~frozen & ~partial),
+            Mend("stopped_reporting", column, frozen & ~shared & ~zeros),
             Mend("spread", column, shared),
             Mend("incomplete", column, partial),
         ]

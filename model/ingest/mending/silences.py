@@ -24,6 +24,16 @@ _REMEMBERED = 56
 """Steps from which the usual noise is taken."""
 
 
+def unwritten_zeros(values: np.ndarray) -> np.ndarray:
+    """The empty cells of a count that is often 1 but never 0, from its first step to its last."""
+    known = np.isfinite(values)
+    ones = np.count_nonzero(values == 1)
+    if ones < max(_EXPECTED, np.count_nonzero(known) / 20) or (values == 0).any():
+        return np.zeros(values.shape, bool)
+    begun, not_ended = (known.any(1)[::order].cumsum()[::order] > 0 for order in (1, -1))
+    return np.asarray(~known & (begun & not_ended)[:, None])
+
+
 def stopped(values: np.ndarray, grid: TimeGrid, switched: Switched) -> np.ndarray:
     """Zeros where many were expected: a week or more of them, or those that end the data.
 

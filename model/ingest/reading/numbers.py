@@ -17,7 +17,7 @@ LARGEST = 1e18
 
 _SWITCHES = {"true": 1, "yes": 1, "y": 1, "on": 1, "false": 0, "no": 0, "n": 0, "off": 0}
 _GROUPS = r"[1-9]\d{{0,2}}([{0} '\u2019]\d{{2,3}})*[{0} '\u2019]\d{{3}}"
-_NUMBER = rf"^[+-]?({_GROUPS}|\d*)([{{1}}]\d*)?([eE][+-]?\d+)?$"
+_NUMBER = rf"^[+-]?({_GROUPS}([{{1}}]\d*)?|\d*([{{1}}]\d*)?([eE][+-]?\d+)?)$"
 _WRITTEN_WITH = {"point": _NUMBER.format(",", "."), "comma": _NUMBER.format(".", ",")}
 _BAND = r"(?i)^\d{1,3} ?(\+|(-|\u2013|to) ?\d{1,3})$"
 _SAMPLE = 200_000

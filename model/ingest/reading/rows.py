@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from model.core.names import tidy
+from model.core.names import lookalikes, tidy
 from model.ingest.limits import EVERYONE
 from model.ingest.note import listing
 from model.ingest.options import ReadOptions
@@ -143,10 +143,22 @@ def _texts(table: Table, measures: list[str]) -> list[pl.Series]:
     """The columns of names, as against remarks."""
     texts = [table.cells[c].cast(pl.String) for c in _described(table) if c not in measures]
     return [
-        cells.replace({text: tidy(text) for text in cells.drop_nulls().unique()})
+        _spelt_one_way(cells)
         for cells in texts
         if cells.count() and (cells.name == "name" or (cells.str.len_bytes() <= LONGEST_NAME).all())
     ]
+
+
+def _spelt_one_way(cells: pl.Series) -> pl.Series:
+    """`BRAZIL` and `Brazil.` become the commoner `Brazil`."""
+    ranked = [
+        text
+        for text, _ in sorted(cells.drop_nulls().value_counts().rows(), key=lambda r: (-r[1], r[0]))
+    ]
+    usual = {
+        text: alike[0] for alike in lookalikes(ranked) for text in alike if cells.name != "name"
+    }
+    return cells.replace({text: tidy(usual.get(text, text)) for text in ranked})
 
 
 def _names(table: Table, columns: list[str]) -> pl.DataFrame:

@@ -22,6 +22,7 @@ def test_a_text_column_of_the_regions_makes_groups(read_alone):
 
 def test_so_does_one_beside_the_observations_which_may_give_populations_too(read_alone):
     rows = [(d, *place, 5, 900) for d in DAYS for place in PLACES]
+    rows[0] = (DAYS[0], "Lyon", "FRANCE.", 5, 900)
     panel = read_alone(text_of([("date", "region", "country", "cases", "population"), *rows])).panel
     assert (panel.groups, panel.columns) == ({"France": ("Lyon", "Paris")}, ("cases",))
     assert panel.population.tolist() == [900] * 3

@@ -111,11 +111,12 @@ def test_a_catch_up_is_never_counted_twice(mend, gaps):
     assert mend(given)[0][:, 0].sum() == pytest.approx(COUNTS[:, 0].sum())
 
 
-def test_blanks_that_mean_zero_are_hinted_at_and_read_so_when_declared(mend):
+def test_blanks_mean_zero_where_a_count_is_often_one_but_never_zero(mend):
     small = COUNTS // 100
     blanks = np.where(small == 0, np.nan, small)
-    assert "`blank_is_zero`" in noted(mend(blanks)[1], "gap")[0].message
-    assert_array_equal(mend(blanks, {"blank_is_zero": ["callouts"]})[0], small)
+    assert_array_equal(mend(blanks)[0], small)
+    assert "`blank_is_zero`" in noted(mend(blanks[:9])[1], "gap")[0].message
+    assert_array_equal(mend(blanks[:9], {"blank_is_zero": ["callouts"]})[0], small[:9])
 
 
 @pytest.mark.parametrize("steps", [34, 39, 41])

@@ -68,3 +68,7 @@ def test_only_a_zero_is_a_zero(read_alone, values, expected):
 def test_an_empty_cell_and_an_absent_row_have_one_digest(read_alone):
     blank, absent, zero = (read_alone(series([100, gap, 110, gap])) for gap in ("", None, 0))
     assert blank.digest == absent.digest != zero.digest
+
+
+def test_a_number_with_an_exponent_has_no_thousands(read_alone):
+    assert first_series(read_alone(series(["1.407e+03", "1.044E3"]))) == [1407, 1044]
