@@ -27,6 +27,8 @@ _SMOOTH = 0.25
 """Independent events vary from step to step by at least their mean, and a level by far less."""
 _ALIKE = 4.0
 """Regions' sizes differ by far more than this factor, and their rates seldom do."""
+_FEW = 3
+"""Counts this small can look smooth, above all where their zeros are left empty."""
 _ENOUGH = 20
 """Steps with both neighbours known, to judge how smooth a series is."""
 
@@ -51,7 +53,7 @@ def inferred_kind(
     if 4 * np.count_nonzero(known < 0) > np.count_nonzero(known > 0):
         return "rate"
     if (known == known.round()).all():
-        if not _is_smooth(values):
+        if known.sum() < _FEW * len(known) or not _is_smooth(values):
             return "count"
         return None if grid.by_month else "stock"
     if cohort:
