@@ -53,4 +53,4 @@ def first_days(dates: pl.Series, grid: TimeGrid) -> pl.Series:
 
 
 def last_days(dates: pl.Series, grid: TimeGrid) -> pl.Series:
-    return dates_of(grid.last_day(steps_of(dates, grid)), grid)
+    return dates if grid.step == "day" else dates_of(grid.last_day(steps_of(dates, grid)), grid)

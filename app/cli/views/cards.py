@@ -1,24 +1,46 @@
 """A model's card, and the backtests and placebo checks that are part of one."""
 
+from datetime import date
+
 from app.cli.figures import estimate
 from app.cli.terminal import say, section, table
+from model.core.grid import TimeGrid
 from model.reports.figures import amount, percent
 from whatif.calls.connection import Json
 
+_VERDICTS = {True: "passed", False: "failed", None: "not run"}
+
 
 def show_effects(card: Json) -> None:
+    outcomes, policies = card["outcomes"], card["policies"]
+    with_r = any(policy["cut_in_r"] for policy in policies)
+    when = "in the fourth week"
+    if card["dynamics"] == "persistence":
+        when = f"on average in the {TimeGrid(card['step'], date.min).window} {card['step']}s"
     table(
-        ["policy", "evidence", *(f">{outcome}" for outcome in card["outcomes"])],
+        ["policy", "evidence", *(f">{outcome}" for outcome in outcomes), *[">cut in R"] * with_r],
         [
             [
                 policy["policy"],
-                policy["grade"] + (" (direction declared)" if policy["direction"] else ""),
-                *(estimate(policy["effect"][outcome], percent) for outcome in card["outcomes"]),
+                _grades(policy) + (" (direction declared)" if policy["direction"] else ""),
+                *(estimate(policy["effect"][outcome], percent) for outcome in outcomes),
+                *[policy["cut_in_r"] and estimate(policy["cut_in_r"], _share)] * with_r,
             ]
-            for policy in card["policies"]
+            for policy in policies
         ],
-        "Change in the fourth week after a policy begins, with its 90% interval",
+        f"Change {when} after a policy begins, with its 90% interval",
     )
+    section("What the training found", filter(None, [card["retrain"], *card["findings"]]))
+
+
+def _grades(policy: Json) -> str:
+    """The primary outcome's, and those that differ from it."""
+    others = (f"{g} for {o}" for o, g in policy["grades"].items() if g != policy["grade"])
+    return ", ".join([policy["grade"], *others])
+
+
+def _share(value: float) -> str:
+    return percent(value).removeprefix("+")
 
 
 def show_card(card: Json) -> None:
@@ -29,6 +51,11 @@ def show_card(card: Json) -> None:
         f"  Method {options['method']}, effort {options['effort']}, seed {options['seed']}"
         f"{', warm' if card['warm_start'] else ''}; {card['seconds']:,.0f} s on {card['device']}."
     )
+    if sampling := card["sampling"]:
+        say(
+            f"  {sampling['chains']} chains, with R-hat {sampling['r_hat']:.2f} and "
+            f"{sampling['effective_draws']:,} effective draws for the effect that mixed worst."
+        )
     show_effects(card)
     for policy in card["policies"]:
         declared = policy["direction"] and f"Declared able only to {policy['direction']} outcomes."
@@ -47,6 +74,8 @@ def show_card(card: Json) -> None:
 
 
 def show_evaluation(evaluation: Json) -> None:
+    for study in evaluation.get("studies", ()):
+        section(f"{study['policy']} and {study['outcome']}", study["sentences"])
     for backtest in evaluation["backtests"]:
         rows = [(scores["days_ahead"], scores) for scores in backtest["by_horizon"]]
         table(
@@ -68,7 +97,7 @@ def show_evaluation(evaluation: Json) -> None:
             [
                 [
                     placebo["policy"],
-                    "passed" if placebo["passed"] else "failed",
+                    _VERDICTS[placebo["passed"]],
                     f"{placebo['estimate']:+.1f}",
                     f"{placebo['lead']:+.1f}",
                     f"{placebo['lead_limit']:.1f}",

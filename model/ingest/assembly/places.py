@@ -59,6 +59,8 @@ def _says_as_much(fixed: pl.DataFrame, stored: pl.DataFrame) -> bool:
 def fixed_columns(rows: pl.DataFrame, keys: list[str], stored: list[str]) -> list[str]:
     """The observations' columns that describe a region: its place, its size or its groups."""
     named = [c for c in rows.columns if rows.schema[c] == pl.String or c in PLACE]
+    if not named:
+        return []
     most = rows.group_by(keys).agg(pl.selectors.by_name(named).drop_nulls().n_unique())
     return [c for c in named if c not in stored and most[c].max() == 1]
 

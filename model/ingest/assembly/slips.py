@@ -66,7 +66,8 @@ def refuse_stray_dates(table: Table, rows: pl.DataFrame, grid: TimeGrid, keys: l
 
 def refuse_misspelt_regions(table: Table, rows: pl.DataFrame) -> None:
     """`Sao Tome` and `São Tomé`, or `Wayn` and `Wayne`, never on one date, are one region."""
-    dates = rows.select("region", "date").unique()
+    dates = rows.select("region", "date")
+    dates = dates.unique() if "system" in rows.columns else dates
     uses = dict(dates["region"].value_counts().rows())
     complete = dates["date"].n_unique()
     for odd, usual in _alike({name: count for name, count in uses.items() if count < complete}):

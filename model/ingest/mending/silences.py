@@ -1,7 +1,6 @@
 """Counts that are low because they have not been reported: frozen totals, and the last days."""
 
 from collections.abc import Callable, Sequence
-from warnings import catch_warnings, simplefilter
 
 import numpy as np
 
@@ -106,12 +105,10 @@ def _tails(
     longest = max(grid.steps_in(7), 2)
     for steps in range(1, min(longest, len(growth) - 3) + 1) if len(falling) else ():
         past = growth[:-steps]
-        with catch_warnings():
-            simplefilter("ignore", RuntimeWarning)  # A series may have no value there.
-            trend = np.nanmedian(past[-max(longest, 3) :], axis=0)
-            short = (np.fmin(trend, past[-1]) if lag == 1 else trend) - growth[-steps:]
-            # For normal noise, the median size of a difference is about one standard deviation.
-            noise, wildest = np.nanquantile(np.abs(np.diff(past, axis=0)), [0.5, 0.97], axis=0)
+        (trend,) = _quantiles(past[-max(longest, 3) :], 0.5)
+        short = (np.fmin(trend, past[-1]) if lag == 1 else trend) - growth[-steps:]
+        # For normal noise, the median size of a difference is about one standard deviation.
+        noise, wildest = _quantiles(np.abs(np.diff(past, axis=0)), 0.5, 0.97)
         short = short.cumsum(axis=0) if lag == 1 else short
         expected = before[-steps] if lag == 1 else before[-1]
         noise = np.maximum(noise, np.sqrt(2 / expected))
@@ -124,3 +121,9 @@ def _tails(
             steps
         )
     return tails
+
+
+def _quantiles(values: np.ndarray, *shares: float) -> np.ndarray:
+    """Of each column's known values. NumPy's `nanquantile` would loop over the columns."""
+    ranks = np.outer(shares, (np.isfinite(values).sum(axis=0) - 1).clip(0)).round().astype(int)
+    return np.take_along_axis(np.sort(values, axis=0), ranks, axis=0)

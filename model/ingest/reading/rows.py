@@ -55,11 +55,11 @@ def _series(table: Table, options: ReadOptions) -> pl.DataFrame:
         ]
     )
     names, rows = pl.DataFrame(named), pl.DataFrame([*named, *dates, *numbers])
-    if table.name != "observations":
+    texts = _texts(table, measures)
+    if table.name != "observations" or not texts:
         return rows
     # Text that tells rows of one date and region apart is kept too, for the refusal to name it.
     repeats = rows.select(*names.columns[1:], "date").is_duplicated().any()
-    texts = _texts(table, measures)
     per_region = pl.all().n_unique().over(names.columns[1:]).max()
     varied = names.drop(ROW).hstack(texts).select(per_region)
     parts, regions = region_parts(table.name, options), names["region"].n_unique()
