@@ -24,9 +24,9 @@ _LINE = 15.0
 _COLUMNS = (
     "The sheet named Table has a row for each region, date and outcome. Baseline, scenario and "
     "effect are medians, with 90% intervals. Medians and bounds do not add up: add the columns "
-    "that end in _mean, which come to the means above. A stock is averaged over dates, and a rate "
-    "over regions too, by population. The column forecast marks dates after the data, and "
-    "estimated marks a missing report."
+    "that end in _mean, over the regions that the totals cover, and they come to the means above. "
+    "A stock is averaged over dates, and a rate over regions too, by population. The column "
+    "forecast marks dates after the data, and estimated marks a missing report."
 )
 
 
@@ -53,6 +53,7 @@ def workbook(frame: pl.DataFrame, answer: Answer | None) -> bytes:
     heights = {
         n: _LINE * ceil((len(text) + 1) / _TEXT_WIDTH) for n, (_, text) in enumerate(lines, 1)
     }
+    headings = [n + 1 for n, (label, _) in enumerate(lines, 1) if not label]
     write_worksheets(
         sheets,
         file := BytesIO(),
@@ -65,6 +66,8 @@ def workbook(frame: pl.DataFrame, answer: Answer | None) -> bytes:
         },
         column_formats={_ABOUT: {"What if": top, " ": top}},
         row_heights={_ABOUT: heights},
+        row_formats={_ABOUT: dict.fromkeys(headings, Format().set_bold())},
+        page_setup={name: {"landscape": True, "fit_to_pages": (1, 0)} for name, _ in sheets},
     )
     return file.getvalue()
 
@@ -86,6 +89,7 @@ def _lines(answer: Answer) -> Iterator[tuple[str, str]]:
         for name, mean in summary.means or ():
             yield f"Mean {name}", figure(mean, 7)
     yield "", ""
+    yield "What it rests on", ""
     told = {caution.text for caution in answer.cautions}
     yield from (("Note", note.text) for note in answer.notes if note.text not in told)
     yield from (("Assumption", text) for text in answer.assumptions)

@@ -62,6 +62,15 @@ def test_edits_with_one_calendar_share_numbers_but_not_descriptions(server):
     assert first["changes"] != second["changes"]
 
 
+def test_a_preview_has_the_answers_words_and_neither_is_mistaken_for_the_other(server):
+    answer = server.ask(lift_masks())
+    preview = ok(server.client.post("/v1/scenarios/preview", json=lift_masks()))
+    assert (preview["question"], preview["changes"]) == (answer["question"], answer["changes"])
+    masks = [run for run in preview["calendar"]["scenario"] if run["policy"] == "masks"]
+    assert max(run["end"] for run in masks) == "2021-04-30"
+    assert server.ask(lift_masks()) == answer
+
+
 def test_respond_async_gives_a_job_whose_result_is_the_answer(server):
     scenario = lift_masks("2021-05-05", end="2023-06-01")
     reply = server.client.post("/v1/scenarios", json=scenario, headers={"Prefer": "respond-async"})

@@ -64,5 +64,34 @@ def test_it_prints_on_one_page_and_needs_no_other_file(server, tab, scenario):
     assert page.locator("script, [src], [href]:not([href^='data:'])").count() == 0
 
 
+def test_a_crowded_brief_hides_no_part_of_the_question(server, tab):
+    answer = server.ask(CROWDED)
+    assert brief(tab, answer).locator(".question li").all_inner_texts() == answer["question"]["edits"]
+
+
+def test_per_100k_reaches_the_headline_and_the_regions(server, tab):
+    answer = server.ask(lift_masks(thresholds={"cases": 5000}))
+    page, told = brief(tab, answer, "?per_100k=true"), answer["summary"]["cases"]["per_100k"]
+    assert page.inner_text("h1") == told["sentence"]
+    assert told["most_affected"][0]["effect"]["range"] in page.locator("aside").first.inner_text()
+    assert page.locator("svg .threshold").count() == 1
+
+
+def test_four_options_fit_one_page_and_their_names_stay_text(server, tab):
+    names = ["<script>A</script>", "B", "C", "D"]
+    options = [
+        {"name": name, "edits": lift_masks(f"2021-05-0{day}")["edits"]}
+        for day, name in enumerate(names, 1)
+    ]
+    request = {"model": "demo", "options": options, "end": "2021-06-11"}
+    found = ok(server.client.post("/v1/comparisons", json=request, headers={"Prefer": "wait=120"}))
+    tab.page.goto(f"{tab.url}/v1/comparisons/{found['id']}/brief")
+    text = tab.page.inner_text("body")
+    assert tab.page.inner_text("h1") == found["sentences"]["cases"]
+    assert all(one["sentence"] in text for one in found["differences"][:6])
+    assert names[0] in text
+    assert len(re.findall(rb"/Type /Page\b", tab.page.pdf(format="Letter"))) == 1
+
+
 def test_an_unknown_answer_has_no_brief(server):
     assert ok(server.client.get("/v1/scenarios/abc/brief"), 404)["field"] == "id"

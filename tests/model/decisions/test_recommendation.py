@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -207,13 +208,33 @@ def test_a_search_reports_rising_progress_and_stops_when_the_report_raises():
         recommended(report=lambda progress: 1 / (progress.fraction < 0.5))
 
 
+def test_a_cost_for_each_person_makes_a_large_region_dear():
+    panel = replace(PANEL, population=np.array([1e5, 1e7, 1e7], np.float32))
+    candidates = [{"policy": "closures", "cost_per_person_day": 0.001}]
+    found = recommended(panel=panel, candidates=candidates, budget=1997)
+    best = found.plans[0]
+    assert best.edits == ["Add “closures” in north from 10 April 2020 to 17 April 2020"]
+    assert best.cost == pytest.approx(800)
+    assert best.cost_per_avoided.median == pytest.approx(800 / -best.effect.median, 1e-5)
+    assert "for at most 1,997" in found.question
+
+
+def test_a_budget_too_small_for_any_run_is_named_as_the_cause():
+    candidates = [{"policy": "closures", "cost_per_day": 333, "shortest_days": 6}]
+    assert recommended(candidates=candidates, budget=1997).sentence == (
+        "A budget of 1,997 is too small for any plan: the cheapest run of a policy costs 1,998."
+    )
+    [best, *_] = recommended(candidates=candidates, budget=1998).plans
+    assert best.figures["cost"].value == "1,998"
+
+
 def test_for_every_method_a_plan_submitted_as_it_is_gives_the_numbers_promised(
     trained, small_world, monkeypatch
 ):
     # A quick fit on so small a world is sure of nothing, and would rightly recommend nothing.
     monkeypatch.setattr("model.decisions.plans.levers.SURE_ENOUGH", 0)
     panel = small_world.panel
-    trusted = [policy.model_copy(update={"grade": "good"}) for policy in trained.card.policies]
+    trusted = [policy.model_copy(update={"grade": "good", "grades": {}}) for policy in trained.card.policies]
     trained = Trained(trained.forecaster, trained.card.model_copy(update={"policies": trusted}))
     fields = {
         "candidates": [{"policy": name, "shortest_days": 10} for name in panel.policies],

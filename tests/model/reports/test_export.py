@@ -8,8 +8,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from model.core.errors import InvalidInput, TooLarge
+from model.reports.assemble import assemble
 from model.reports.export import encode, table
 from model.reports.tables import hubverse
+from model.scenarios.answer import Answer
 from model.scenarios.trajectories import compute
 from tests.model.scenarios.toy import Multiplier, day, edit, panel_of, resolved
 
@@ -55,6 +57,26 @@ def test_every_format_reads_back_as_the_table(format):
         **{"schema": frame.schema} if format in ("csv", "json") else {},
     )
     assert_frame_equal(back, frame, check_dtypes=False)
+
+
+def test_the_means_add_up_to_the_answers_and_the_workbook_says_what_it_is():
+    values = np.ones((100, 3))
+    values[31, 1] = np.nan
+    question = resolved(panel_of(values=values), edit("add", "masks", 30), end=day(110))
+    found = compute(question, Multiplier())
+    frame = table(question, found, None, "id")
+    answer = Answer.model_validate_json(assemble(question, found, "id"))
+    for name, mean in answer.summary["cases"].means:
+        assert frame[f"{name}_mean"].sum() == pytest.approx(mean, 1e-5)
+    assert frame.select("forecast", "estimated").sum().row(0) == (3 * 11, 1)
+
+    content = encode(frame, "xlsx", answer)
+    first, rows = pl.read_excel(content, sheet_id=0).values()
+    told = [*answer.question.edits, answer.summary["cases"].sentence, answer.cautions[0].text]
+    assert set(told) <= set(first[:, 1])
+    assert rows.height == frame.height
+    # A date with a time of day is too wide for its column, and shows as ###.
+    assert b'formatCode="yyyy-mm-dd"' in ZipFile(BytesIO(content)).read("xl/styles.xml")
 
 
 def test_names_stay_text_in_a_spreadsheet():

@@ -91,6 +91,28 @@ def test_reorder_deals_out_first_starts_in_regions_that_have_them_all(
     assert runs(THREE, reorder, region="south") == [(30, 40)]
 
 
+def test_a_swap_trades_two_starts_in_either_order_and_keeps_each_length():
+    spans = [
+        *masks((20, 29)),
+        ("north", "testing", 40, 44),
+        ("south", "masks", 60, None),
+        ("south", "testing", 15, 19),
+    ]
+    swap = edit("swap", policies=["masks", "testing"])
+    found = [runs(spans, swap, policy=p, region=r) for r in REGIONS[:2] for p in POLICIES[1:]]
+    assert found == [[(40, 49)], [(20, 24)], [(15, None)], [(60, 64)]]
+
+
+@pytest.mark.parametrize(
+    ("factor", "levels"),
+    [(0.5, [0, 2, 1, 0, 2, 4]), (1, [0, 2, 2, 0, 4, 4]), (0, [0, 2, 0, 0, 0, 4])],
+)
+def test_scaling_never_switches_a_policy_on(factor, levels):
+    panel = panel_of(masks((20, 21, 2.0), (23, None, 4.0)))
+    calendar = resolved(panel, edit("scale", None, 21, 23, factor=factor)).calendar()
+    assert calendar[19:25, 0, 1].tolist() == levels
+
+
 def test_after_as_of_policies_are_held_as_they_stood():
     assert runs(masks((20, 60), (70, 80)), as_of=day(50)) == [(20, None)]
     assert runs(masks((20, 49), (70, 80)), edit("shift", "masks", 50, days=-9), as_of=day(50)) == [

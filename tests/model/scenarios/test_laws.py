@@ -1,4 +1,4 @@
-"""The ten laws of the contract, on a really trained model of every method."""
+"""The laws of the contract, on a really trained model of every method."""
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -289,6 +289,22 @@ def test_law_9_a_region_that_no_flow_reaches_is_unaffected(subject, data):
     unreached = ~np.isin(one_way.resolve(scenario).record.regions.names, downstream)
     assert unreached.any()
     assert not one_way.compute(scenario).cells[EFFECT][..., unreached].any()
+
+
+@settings(law, max_examples=3)
+@given(data=st.data())
+def test_law_11_against_itself_is_zero_and_a_against_b_is_minus_b_against_a(subject, data):
+    scenario = data.draw(scenarios(subject))
+    one = scenario["edits"]
+    other = [*one[:-1], {"op": "scale", "factor": 0.5, "start": one[-1]["start"]}]
+
+    def effect(edits, against):
+        resolved = subject.resolve(scenario | {"edits": edits, "against": against})
+        rollout = roll_out(resolved, subject.trained.forecaster)
+        return rollout.scenario - rollout.baseline
+
+    assert not effect(one, one).any()
+    assert_array_equal(effect(one, other), -effect(other, one))
 
 
 @pytest.fixture(scope="module")
