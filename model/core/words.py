@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import lru_cache
 
 from model.core.grid import TimeGrid
 
@@ -22,10 +23,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+@lru_cache(4096)
 def long_date(day: date) -> str:
     return f"{day.day} {day:%B} {day.year}"
 
 
+@lru_cache(4096)
 def step_name(grid: TimeGrid, step: int) -> str:
     """`3 May 2020`, `the week ending 3 May 2020`, `May 2020`, `Q2 2020` or `2020`."""
     last = grid.date_of(step)

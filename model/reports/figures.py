@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 
 Bounds = Mapping[str, float]
 """A `median`, a `lower` and an `upper`."""
@@ -14,8 +15,15 @@ Form = Callable[[float], str]
 
 def figure(value: float, digits: int = 2) -> str:
     """To two significant figures by default: more would claim what no interval here can."""
-    size = format(Decimal(f"{abs(value):.{digits}g}"), ",f")
-    return f"\N{MINUS SIGN}{size}" if value < 0 else size
+    return _written_out(f"{value + 0.0:.{digits}g}")
+
+
+@lru_cache(4096)
+def _written_out(rounded: str) -> str:
+    """With commas and no exponent. So few digits make few different figures."""
+    return format(Decimal(rounded), "+,f" if rounded[0] == "+" else ",f").replace(
+        "-", "\N{MINUS SIGN}"
+    )
 
 
 def amount(value: float) -> str:
@@ -29,7 +37,7 @@ def exact(value: float) -> str:
 
 
 def signed(value: float, digits: int = 2) -> str:
-    return f"{'+' * bool(value > 0)}{figure(value, digits)}"
+    return _written_out(f"{value:+.{digits}g}") if value else "0"
 
 
 def percent(share: float) -> str:

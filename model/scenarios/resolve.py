@@ -50,9 +50,7 @@ class Resolved:
 
     @cached_property
     def dates(self) -> list[date]:
-        grid = self.record.grid
-        days = grid.last_day(np.array(self.window.steps)) + np.datetime64(grid.first)
-        return list(days.tolist())
+        return self.record.dates_of(np.array(self.window.steps))
 
     @property
     def worlds(self) -> list[World]:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from model.core.card import Card
 from model.core.errors import InvalidInput
 from model.core.panel import Panel
+from model.scenarios.data.kinship import is_version_of
 from model.scenarios.request import Question
 from workers.catalog.versions import ref_of
 from workers.store.datasets import find_dataset, load_dataset
@@ -50,15 +51,19 @@ class Pin:
 def pin_versions(home: Home, model: str, dataset: str | None) -> tuple[Pin, Card]:
     """A model's effects and grades hold only for the data that it was fitted on."""
     pin, card = pin_as_stored(home, model, dataset)
-    if dataset is not None:
-        own = find_model(home, pin.model).dataset.partition("@")[0]
-        if pin.dataset.partition("@")[0] != own:
-            raise InvalidInput(
-                f"Model {pin.model} was trained on {own!r}, so it cannot answer for {dataset!r}. "
-                f"Leave `dataset` out, name a version of {own!r}, or train a model on {dataset!r}.",
-                "dataset",
-                dataset,
-            )
+    if dataset is None:
+        return pin, card
+    own, _ = pin_as_stored(home, pin.model, None)
+    name = own.dataset.partition("@")[0]
+    if pin.dataset.partition("@")[0] != name and not is_version_of(
+        pin.panel(home), own.panel(home), card.outcomes[0]
+    ):
+        raise InvalidInput(
+            f"Model {pin.model} was trained on {name!r}, and {dataset!r} is other data. Leave "
+            f"`dataset` out, name a version of {name!r}, or train a model on {dataset!r}.",
+            "dataset",
+            dataset,
+        )
     return pin, card
 
 

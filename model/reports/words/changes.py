@@ -76,8 +76,8 @@ def tidy_level(level: float) -> float:
 def _runs(record: Record, spans: Spans, kind: ChangeKind | None, aside: str) -> Iterator[Entry]:
     if not len(spans.start):
         return
-    steps = {*spans.start.tolist(), *spans.end.tolist()} - {OPEN}
-    dates = {step: record.grid.date_of(step) for step in steps}
+    steps = list({*spans.start.tolist(), *spans.end.tolist()} - {OPEN})
+    dates = dict(zip(steps, record.dates_of(np.array(steps)), strict=True))
     words = {step: step_name(record.grid, step) for step in steps}
     for run, regions in shared_runs(record, spans, _was_on(record, spans)):
         first, policy, last, exact_level, was_on = run

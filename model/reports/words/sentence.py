@@ -39,7 +39,7 @@ class Telling:
     @cached_property
     def is_partial(self) -> bool:
         """Whether some of the regions that it covers are edited, and some are not."""
-        return 0 < int(self.edited.sum()) < len(self.resolved.scope.over.regions)
+        return 0 < int(np.count_nonzero(self.edited)) < len(self.resolved.scope.over.regions)
 
     @property
     def things(self) -> str:
@@ -49,7 +49,8 @@ class Telling:
         """From the total of some regions to what is told of them."""
         if not self.per_people:
             return 1
-        return PEOPLE / float(self.resolved.record.population[regions].sum(dtype=np.float64))
+        people = self.resolved.record.population[regions]
+        return PEOPLE / float(people.sum(dtype=np.float64) if people.ndim else people)
 
     def sentence(self, numbers: Numbers) -> str:
         """It leads with the edited regions, whose change a total over all would drown."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
-from math import expm1
+from math import expm1, isnan
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from model.reports.figures import (
     stated,
 )
 from model.reports.words.sentence import Numbers, Telling
-from model.scenarios.numbers.draws import BOUNDS, named
+from model.scenarios.numbers.draws import BOUNDS
 
 Figures = Iterator[tuple[str, Figure]]
 
@@ -145,15 +145,20 @@ def _most_affected(telling: Telling, regions: Numbers) -> list[dict[str, Any]]:
     if telling.per_people:
         np.divide(size, record.population, out=size, where=telling.over)
     most = np.argsort(-size, kind="stable")[: min(AFFECTED, np.count_nonzero(size))].tolist()
-    return [
-        {
-            "region": record.regions.names[place],
-            "name": record.label(record.regions.names[place]),
-            "edited": bool(regions["edited"][place]),
-            "effect": shown("Effect", named(effect[:, place] * telling.factor(place))),
-            "relative_effect": None
-            if np.isnan(relative[0, place])
-            else shown("Change", named(relative[:, place]), percent),
-        }
-        for place in most
-    ]
+    found = []
+    for place, sizes, shares in zip(
+        most, effect[:, most].T.tolist(), relative[:, most].T.tolist(), strict=True
+    ):
+        region, factor = record.regions.names[place], telling.factor(place)
+        effects = dict(zip(BOUNDS, [size * factor for size in sizes], strict=True))
+        change = dict(zip(BOUNDS, shares, strict=True))
+        found.append(
+            {
+                "region": region,
+                "name": record.label(region),
+                "edited": bool(regions["edited"][place]),
+                "effect": shown("Effect", effects),
+                "relative_effect": None if isnan(shares[0]) else shown("Change", change, percent),
+            }
+        )
+    return found

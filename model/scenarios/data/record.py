@@ -1,6 +1,7 @@
 """What was known on `as_of`. All that an answer says of the data is read from here."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -115,6 +116,9 @@ class Record:
     def fitted(self, card: Card) -> tuple[Panel, int]:
         """The dataset, and how many of its steps were both known and fitted."""
         return self._part.whole, max(0, min(self.as_of, self.grid.step_of(card.until))) + 1
+
+    def dates_of(self, steps: Index) -> list[date]:
+        return list((self.grid.last_day(steps) + np.datetime64(self.grid.first)).tolist())
 
     def step_weights(self, steps: int | Index) -> np.ndarray:
         """By outcome: what each of so many steps counts for in their joint figure."""

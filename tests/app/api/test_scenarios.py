@@ -71,6 +71,16 @@ def test_a_preview_has_the_answers_words_and_neither_is_mistaken_for_the_other(s
     assert server.ask(lift_masks()) == answer
 
 
+def test_a_model_does_not_answer_for_other_data(server):
+    rows = "".join(
+        f"2021-{month:02}-{day:02},Paris,{day},1\n" for month in (1, 2) for day in range(1, 29)
+    )
+    files = {"observations": f"date,region,cases,deaths\n{rows}"}
+    ok(server.client.post("/v1/datasets", data={"name": "france"}, files=files), 201)
+    problem = ok(server.post("/v1/scenarios", {"model": "demo", "dataset": "france"}), 422)
+    assert (problem["field"], "is other data" in problem["detail"]) == ("dataset", True)
+
+
 def test_respond_async_gives_a_job_whose_result_is_the_answer(server):
     scenario = lift_masks("2021-05-05", end="2023-06-01")
     reply = server.client.post("/v1/scenarios", json=scenario, headers={"Prefer": "respond-async"})

@@ -66,7 +66,9 @@ def test_it_prints_on_one_page_and_needs_no_other_file(server, tab, scenario):
 
 def test_a_crowded_brief_hides_no_part_of_the_question(server, tab):
     answer = server.ask(CROWDED)
-    assert brief(tab, answer).locator(".question li").all_inner_texts() == answer["question"]["edits"]
+    assert (
+        brief(tab, answer).locator(".question li").all_inner_texts() == answer["question"]["edits"]
+    )
 
 
 def test_per_100k_reaches_the_headline_and_the_regions(server, tab):
@@ -84,7 +86,7 @@ def test_four_options_fit_one_page_and_their_names_stay_text(server, tab):
         for day, name in enumerate(names, 1)
     ]
     request = {"model": "demo", "options": options, "end": "2021-06-11"}
-    found = ok(server.client.post("/v1/comparisons", json=request, headers={"Prefer": "wait=120"}))
+    found = ok(server.post("/v1/comparisons", request))
     tab.page.goto(f"{tab.url}/v1/comparisons/{found['id']}/brief")
     text = tab.page.inner_text("body")
     assert tab.page.inner_text("h1") == found["sentences"]["cases"]

@@ -234,7 +234,10 @@ def test_for_every_method_a_plan_submitted_as_it_is_gives_the_numbers_promised(
     # A quick fit on so small a world is sure of nothing, and would rightly recommend nothing.
     monkeypatch.setattr("model.decisions.plans.levers.SURE_ENOUGH", 0)
     panel = small_world.panel
-    trusted = [policy.model_copy(update={"grade": "good", "grades": {}}) for policy in trained.card.policies]
+    trusted = [
+        policy.model_copy(update={"grade": "good", "grades": {}})
+        for policy in trained.card.policies
+    ]
     trained = Trained(trained.forecaster, trained.card.model_copy(update={"policies": trusted}))
     fields = {
         "candidates": [{"policy": name, "shortest_days": 10} for name in panel.policies],

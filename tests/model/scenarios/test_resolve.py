@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from model.core.errors import InvalidInput, TooLarge
 from model.reports.words.changes import changes
 from model.reports.words.notes import unanswerable
+from model.scenarios.data.kinship import is_version_of
 from model.scenarios.limits import MAX_EDITS
 from tests.model.scenarios.toy import HISTORY, card_of, day, edit, panel_of, resolved
 
@@ -107,6 +108,14 @@ def test_a_dataset_that_does_not_fit_the_model_is_refused():
         with pytest.raises(InvalidInput) as refusal:
             resolved(other, card=card_of(PANEL))
         assert refusal.value.field == "dataset"
+
+
+def test_a_copy_with_later_or_revised_rows_is_a_version_and_other_data_is_not():
+    values = np.random.default_rng(0).poisson(50, (130, 3))
+    fitted, revised = panel_of(steps=100, values=values[:100]), values + (values > 58)
+    assert is_version_of(panel_of(steps=130, values=revised), fitted, "cases")
+    assert not is_version_of(panel_of(steps=130, values=values[::-1]), fitted, "cases")
+    assert not is_version_of(replace(fitted, regions=("a", "b", "c")), fitted, "cases")
 
 
 def test_a_cohort_is_asked_about_one_system_at_a_time():
