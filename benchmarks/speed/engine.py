@@ -21,7 +21,7 @@ from model.core.options import TrainingOptions
 from model.core.panel import Panel
 from model.core.trained import Trained
 from model.scenarios.numbers.draws import interval
-from model.scenarios.numbers.totals import credited, summarise
+from model.scenarios.numbers.totals import summarise
 from model.simulators.epidemic import WorldSpec, simulate
 from model.training import checkpoint
 from model.training.train import train
@@ -83,7 +83,7 @@ def us_sized_rows(panel: Panel) -> Rows:
     yield "Default training at the US data's size", f"{trained.card.seconds:.0f} s"
     forecaster, alternatives = trained.forecaster, flips(panel, SCENARIOS, days=28)
     whole = seconds(
-        lambda: summarise(forecaster.totals(panel, alternatives), credited(forecaster)), 2
+        lambda: summarise(forecaster.totals(panel, alternatives), forecaster.credited), 2
     )
     yield "Distinct 4-week scenarios with intervals", f"{SCENARIOS / whole:,.0f} a second"
     if best_device().type != "cpu":

@@ -94,7 +94,7 @@ def _value(rollout: Rollout, weights: Float[np.ndarray, "outcome region"]) -> Va
     # Logs are taken cell by cell. The log of a total would show an interaction between any two
     # policies whose effects differ from day to day, even if they merely multiply.
     counts = logs = Paired.nothing()
-    for block, _ in blocks(rollout):
+    for _, block, _ in blocks(rollout):
         counts += block.over(weights).total(axis=1)
         size = np.maximum(block.baseline, 0)
         ratio = block.effect / np.where(size > 0, size, np.inf)

@@ -20,7 +20,7 @@ from model.decisions.request import RecommendationRequest
 from model.reports.words.cautions import about_the_basis, about_the_edits
 from model.reports.words.notes import notes
 from model.scenarios.limits import MAX_EDITS
-from model.scenarios.numbers.totals import credited, summaries_of, totals_of
+from model.scenarios.numbers.totals import summaries_of, totals_of
 from model.scenarios.resolve import Resolved
 
 ALIKE = 0.05
@@ -44,7 +44,7 @@ def recommend(
     if not np.isfinite(sums.effect).all():
         raise NonFinite(DIVERGED)
     effects, outcome = sums.effect[:, limits.outcome], limits.record.outcomes[limits.outcome]
-    summaries = [one[outcome] for one in summaries_of(sums, credited(forecaster), limits.record)]
+    summaries = [one[outcome] for one in summaries_of(sums, forecaster.credited, limits.record)]
     plans = []
     for resolved, numbers, draws in zip(tried, summaries, effects, strict=True):
         plans.append(plan_of(limits, resolved, numbers, draws, effects[0]))

@@ -41,7 +41,7 @@ def signed(value: float, digits: int = 2) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{signed(100 * share)}%"
+    return signed(100 * share) + "%"
 
 
 def chance(share: float) -> str:

@@ -10,7 +10,7 @@ from model.core.forecaster import Forecaster, Rollout, Totals
 from model.scenarios.numbers.costs import cost, cost_per_avoided, days_in_force
 from model.scenarios.numbers.course import course
 from model.scenarios.numbers.draws import Paired, blocks, interval
-from model.scenarios.numbers.totals import OVERALL, Measures, credited, summarise
+from model.scenarios.numbers.totals import OVERALL, Measures, summarise
 from model.scenarios.resolve import Resolved
 
 IN_CELLS = ("baseline", "scenario", "effect")
@@ -72,14 +72,21 @@ def _paired(resolved: Resolved, rollouts: list[Rollout]) -> Rollout:
 def compute(resolved: Resolved, forecaster: Forecaster) -> Trajectories:
     rollouts, weights = _rollouts(resolved, forecaster), resolved.scope.over.weights
     rollout, steps = _paired(resolved, rollouts), len(resolved.window.steps)
-    cells, means, dates, by_region = [], [], [], Paired.nothing()
-    for block, scenario in blocks(rollout):
-        by_region += _over_days(block)
+    counted = _counted(resolved)
+    cells, means, dates, by_region, average = [], [], [], Paired.nothing(), np.zeros(1)
+    # The record is the same in every draw but for missing days, whose cells are never shown.
+    recorded = 0 if resolved.against else resolved.record.as_of + 1 - resolved.window.start
+    for days, block, scenario in blocks(rollout):
+        by_region += block.over_days()
         dates.append(block.over(weights))
-        before, after = interval(block.baseline), interval(scenario)
-        # Taking the same value from every draw keeps their order, which saves a sort.
-        observed = block.baseline.shape[-1] == 1
-        cells.append([before, after, after - before if observed else interval(block.effect)])
+        average = average + (counted[days, None] @ block.effect).sum((1, 2), np.float64)
+        after = interval(scenario)
+        if min(days.stop, steps) <= recorded:
+            # Taking the same value from every draw keeps their order, which saves two sorts.
+            before = interval(block.baseline[..., :1])
+            cells.append([before, after, after - before])
+        else:
+            cells.append([interval(block.baseline), after, interval(block.effect)])
         baseline, effect = _mean(block.baseline), _mean(block.effect)
         means.append([baseline, baseline + effect, effect])
     by_date = Paired(
@@ -89,27 +96,22 @@ def compute(resolved: Resolved, forecaster: Forecaster) -> Trajectories:
     running = resolved.record.step_weights(np.arange(1, steps + 1))[..., None]
     by_region *= running[:, -1:]
     totals, edited = _totals(resolved, by_region)
-    measures = summarise(totals, credited(forecaster)) | course(resolved, by_date)
-    if (resolved.edited & resolved.scope.over.flags).any():
-        measures["average_effect"] = interval(_average_effect(resolved, rollout))
-        measures["relative_in_edited"] = edited.relative_interval()
+    measures = summarise(totals, forecaster.credited) | course(resolved, by_date)
+    if counted.any():
+        measures["average_effect"] = interval(average)
+        measures["relative_in_edited"] = edited.with_relative()[3]
     spent = cost(resolved, rollouts) if resolved.scope.prices else None
     if spent is not None:
         measures["cost_per_avoided"] = cost_per_avoided(spent, -totals.effect)
     return Trajectories(
         np.concatenate(cells, axis=3),
-        np.stack([*by_date.intervals(), interval(by_date.effect.cumsum(axis=1) * running)]),
-        np.stack([*by_region.intervals(), by_region.relative_interval()]),
+        by_date.intervals(by_date.effect.cumsum(axis=1) * running),
+        by_region.with_relative(),
         measures,
         np.concatenate(means, axis=2),
         *days_in_force(resolved, rollouts[0]),
         None if spent is None else interval(spent),
     )
-
-
-def _over_days(block: Paired) -> Paired:
-    """The baseline in float64, which keeps sums of observed counts exact."""
-    return Paired(block.baseline.sum(1, np.float64), block.effect.sum(1).astype(np.float64))
 
 
 def _mean(draws: np.ndarray) -> np.ndarray:
@@ -127,14 +129,8 @@ def _totals(resolved: Resolved, by_region: Paired) -> tuple[Totals, Paired]:
     return Totals(edited.baseline + others.baseline, edited.effect, others.effect), edited
 
 
-def _average_effect(resolved: Resolved, rollout: Rollout) -> np.ndarray:
-    """The plain mean over each edited region's steps, from its own first change."""
+def _counted(resolved: Resolved) -> Float[np.ndarray, "day region"]:
+    """Weights for the plain mean over each edited region's steps, from its own first change."""
     steps = np.array(resolved.window.steps)[:, None]
     counted = (resolved.first_changed <= steps) & resolved.scope.over.flags
-    weights = (counted / counted.sum()).astype(np.float32)[:, None]
-    total, day = np.zeros(1), 0
-    for block, _ in blocks(rollout):
-        days = block.effect.shape[1]
-        total = total + (weights[day : day + days] @ block.effect).sum((1, 2), np.float64)
-        day += days
-    return total
+    return np.asarray(counted / max(1, counted.sum()), np.float32)

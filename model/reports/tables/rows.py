@@ -15,7 +15,7 @@ from model.reports.words.sentence import Telling
 from model.scenarios.data.scope import Cover
 from model.scenarios.evidence.grade import evidence, joint_grade
 from model.scenarios.numbers.draws import BOUNDS, named
-from model.scenarios.numbers.totals import OVERALL, by_outcome, credited, summaries_of, totals_of
+from model.scenarios.numbers.totals import OVERALL, by_outcome, summaries_of, totals_of
 from model.scenarios.resolve import Resolved
 from model.scenarios.trajectories import compute
 
@@ -67,7 +67,7 @@ def _at_once(
 ) -> list[_Summaries | None]:
     sums = totals_of(forecaster, over, alternatives)
     finite = np.isfinite(sums.baseline + sums.effect).all(axis=(1, 2))
-    summaries = summaries_of(sums, credited(forecaster), over.record)
+    summaries = summaries_of(sums, forecaster.credited, over.record)
     return [one if usable else None for one, usable in zip(summaries, finite, strict=True)]
 
 

@@ -79,20 +79,21 @@ def _runs(record: Record, spans: Spans, kind: ChangeKind | None, aside: str) -> 
     steps = list({*spans.start.tolist(), *spans.end.tolist()} - {OPEN})
     dates = dict(zip(steps, record.dates_of(np.array(steps)), strict=True))
     words = {step: step_name(record.grid, step) for step in steps}
+    names = [quoted(policy) for policy in record.policies.names]
     for run, regions in shared_runs(record, spans, _was_on(record, spans)):
         first, policy, last, exact_level, was_on = run
         level, usual_kind, state = _state(exact_level, was_on)
-        name, where = record.policies.names[policy], listed([*map(record.label, regions)])
+        where = listed([*map(record.label, regions)])
         until = "onward" if last == OPEN else f"to {words[last]}"
         yield {
             "kind": kind or usual_kind,
-            "policy": name,
+            "policy": record.policies.names[policy],
             "regions": regions,
             "start": dates[first],
             "end": dates.get(last),
             "level": level,
             "edit": None,
-            "description": f"{aside}{quoted(name)} is {state} in {where} "
+            "description": f"{aside}{names[policy]} is {state} in {where} "
             f"from {words[first]} {until}.",
         }
 

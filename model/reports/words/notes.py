@@ -132,7 +132,7 @@ def _about_the_model(resolved: Resolved) -> Iterator[Note]:
             text=f"The model was trained without {listed([*map(quoted, policies)])}. Retrain to "
             "take that in.",
         )
-    if retrain := getattr(resolved.card, "retrain", None):
+    if retrain := resolved.card.retrain:
         yield Note(kind="retrain", text=retrain)
     if resolved.card.options.effort == "quick":
         text = "The model had only a quick training. Train it in full before briefing anyone."

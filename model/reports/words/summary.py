@@ -92,12 +92,11 @@ def _peaks(telling: Telling, numbers: Numbers) -> Figures:
             label = f"{capital(name)}: time above {level}"
             yield f"days_above_{name}", shown(label, above[name], lambda n: duration(grid, n))
         for name in _WORLDS:
-            share, days = above[f"probability_{name}"], above[name]
+            share = above[f"probability_{name}"]
             # What was observed is no matter of chance.
-            is_known = name == "baseline" and resolved.window.end <= resolved.record.as_of
-            odds = chance(share)
-            if is_known and not resolved.against:
-                odds = "it did" if days["median"] else "it did not"
+            is_past = resolved.window.end <= resolved.record.as_of and not resolved.against
+            facts = {0: "it did not", 1: "it did"} if is_past and name == "baseline" else {}
+            odds = facts.get(share, chance(share))
             label = f"{capital(name)}: chance of passing {level}"
             yield f"probability_above_{name}", stated(label, odds)
 

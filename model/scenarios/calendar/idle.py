@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -28,7 +29,13 @@ class Idle:
     """Of the edit's days in those regions, where it did change the others."""
 
 
-def idle(record: Record, world: World, window: Window) -> Iterator[Idle]:
+@lru_cache(2)
+def idle(record: Record, world: World, window: Window) -> list[Idle]:
+    """Kept for a moment, as an answer's changes and its cautions both need it."""
+    return list(_idle(record, world, window))
+
+
+def _idle(record: Record, world: World, window: Window) -> Iterator[Idle]:
     undone = np.zeros((len(record.policies.names), len(record.regions.names)), bool)
     for number, (edit, target, before, after) in enumerate(world.draft.stages()):
         is_whole = before is record.steps and after is world.timeline

@@ -42,7 +42,7 @@ def joint_grade(resolved: Resolved, found: list[Evidence], outcome: str) -> Grad
 
 def _weigh(resolved: Resolved, policy: int) -> Evidence:
     card, outcomes = resolved.card.policies[policy], resolved.record.outcomes
-    grades = {outcome: getattr(card, "grades", {}).get(outcome, card.grade) for outcome in outcomes}
+    grades = {outcome: card.grades.get(outcome, card.grade) for outcome in outcomes}
     reasons = list(card.reasons)
     if _edited_jointly(resolved, card.entangled_with, _of(resolved.differences, policy)):
         grades = {name: _joint(card, name, outcomes[0], grade) for name, grade in grades.items()}
@@ -69,7 +69,7 @@ def _weigh(resolved: Resolved, policy: int) -> Evidence:
 
 def _joint(card: PolicyCard, outcome: str, primary: str, grade: Grade) -> Grade:
     """The card's joint grade is the primary outcome's, and vouches only weakly for another."""
-    is_apart = outcome != primary and outcome in getattr(card, "grades", {})
+    is_apart = outcome != primary and outcome in card.grades
     joint = lowest([card.joint_grade, "weak"]) if is_apart else card.joint_grade
     return max(grade, joint, key=GRADES.index)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 from jaxtyping import Float
+from numpy.lib.stride_tricks import sliding_window_view
 
 from model.scenarios.calendar.steps import days_between
 from model.scenarios.numbers.draws import Paired, interval
@@ -30,16 +31,12 @@ def course(resolved: Resolved, by_date: Paired) -> Measures:
 
 def _smoothed(paths: Paths, week: int) -> Paths:
     """The mean of each whole week of steps, which takes out the weekdays' pattern."""
-    count = paths.shape[2] - week + 1
-    smooth = paths[:, :, :count].copy()
-    for offset in range(1, week):
-        smooth += paths[:, :, offset : offset + count]
-    return np.asarray(smooth / week)
+    return np.asarray(sliding_window_view(paths, week, axis=2).sum(axis=-1) / week)
 
 
 def _both(name: str, draws: np.ndarray) -> Measures:
     """The intervals of the baseline, the scenario and their paired difference."""
-    bounds = interval(np.stack([*draws, draws[1] - draws[0]]))
+    bounds = interval(np.array([*draws, draws[1] - draws[0]]))
     parts = ("baseline", "scenario", "effect")
     return {f"{name}.{part}": bounds[:, place] for place, part in enumerate(parts)}
 

@@ -1,7 +1,8 @@
 """From paired draws to totals and intervals. Draws are always the last axis."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from math import isnan
 
 import numpy as np
@@ -21,13 +22,18 @@ def quantiles(draws: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """As `np.quantile`, with the levels first. A full sort is many times faster than it."""
     count = draws.shape[-1]
     if count == 1:
-        return np.broadcast_to(draws[..., 0], (len(levels), *draws.shape[:-1]))
-    rank = levels * (count - 1)
-    below = rank.astype(np.int64)
+        return draws[None, ..., 0].repeat(len(levels), axis=0)
+    below, above, share = _ranks(count, *levels.tolist())
     ordered = np.sort(draws)
-    low, high = ordered[..., below], ordered[..., below + 1]
-    between: np.ndarray = low + (high - low) * (rank - below).astype(draws.dtype)
+    low, high = ordered[..., below], ordered[..., above]
+    between: np.ndarray = low + (high - low) * share.astype(draws.dtype)
     return between.transpose(-1, *range(between.ndim - 1))
+
+
+@lru_cache
+def _ranks(count: int, *levels: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    share, below = np.modf(np.array(levels) * (count - 1))
+    return below.astype(np.int64), below.astype(np.int64) + 1, share
 
 
 def interval(draws: np.ndarray) -> np.ndarray:
@@ -81,19 +87,34 @@ class Paired:
         """In float64, which keeps sums of observed counts exact."""
         return _finite(self.baseline.sum(axis, np.float64), self.effect.sum(axis, np.float64))
 
+    def over_days(self) -> "Paired":
+        """As `total`, for a block's draws by outcome, step and region."""
+        return self._summed(lambda draws: draws.sum(axis=1))
+
     def over(self, weights: Float[np.ndarray, "outcome region"]) -> "Paired":
         """The weighted sum over regions, of draws by outcome, step and region."""
         rows = weights[:, None, None]
-        effect = rows.astype(self.effect.dtype) @ self.effect
-        return _finite((rows @ self.baseline)[:, :, 0], effect[:, :, 0].astype(np.float64))
+        return self._summed(lambda draws: (rows.astype(draws.dtype) @ draws)[:, :, 0])
 
-    def intervals(self) -> list[np.ndarray]:
-        """Of the baseline, the scenario and the effect."""
-        return [interval(self.baseline), interval(self.scenario), interval(self.effect)]
+    def _summed(self, add_up: Callable[[np.ndarray], np.ndarray]) -> "Paired":
+        """Float64 is several times slower, so it is spent on one draw of the baseline alone.
 
-    def relative_interval(self) -> np.ndarray:
-        """NaN where the baseline is not surely positive."""
-        return np.where(interval(self.baseline)[1] > 0, interval(self.relative), np.nan)
+        That keeps sums of observed counts exact, since they are the same in every draw.
+        """
+        rough = add_up(self.baseline)
+        baseline = add_up(self.baseline[..., :1].astype(np.float64)) + (rough - rough[..., :1])
+        return _finite(baseline, add_up(self.effect).astype(np.float64))
+
+    def intervals(self, *more: np.ndarray) -> np.ndarray:
+        """Of the baseline, the scenario, the effect and `more`, which one sort does fastest."""
+        draws = np.broadcast_arrays(self.baseline, self.scenario, self.effect, *more)
+        return interval(np.array(draws)).swapaxes(0, 1)
+
+    def with_relative(self, *more: np.ndarray) -> np.ndarray:
+        """As `intervals`, with the relative effect fourth: NaN unless the baseline is positive."""
+        found = self.intervals(self.relative, *more)
+        found[3] = np.where(found[0, 1] > 0, found[3], np.nan)
+        return found
 
 
 def _finite(baseline: np.ndarray, effect: np.ndarray) -> Paired:
@@ -102,10 +123,10 @@ def _finite(baseline: np.ndarray, effect: np.ndarray) -> Paired:
     return Paired(baseline, effect)
 
 
-def blocks(rollout: Rollout) -> Iterator[tuple[Paired, np.ndarray]]:
-    """A few days at a time: the pair, and the scenario's own draws."""
+def blocks(rollout: Rollout) -> Iterator[tuple[slice, Paired, np.ndarray]]:
+    """A few days at a time: which they are, the pair, and the scenario's own draws."""
     baseline, scenario = rollout.baseline, rollout.scenario
     days = max(1, _BLOCK // max(baseline[:, 0].size, scenario[:, 0].size))
-    for day in range(0, baseline.shape[1], days):
-        before, after = baseline[:, day : day + days], scenario[:, day : day + days]
-        yield Paired.of(before, after), after
+    for first in range(0, baseline.shape[1], days):
+        some = slice(first, first + days)
+        yield some, Paired.of(baseline[:, some], scenario[:, some]), scenario[:, some]

@@ -33,21 +33,15 @@ _MUCH = 1 / 3
 def totals_of(forecaster: Forecaster, over: Cover, alternatives: Sequence[Alternative]) -> Totals:
     """Each outcome totalled as its kind is, over each alternative's own window."""
     record = over.record
-    weights = () if (over.weights == 1).all() else (over.weights,)
-    sums = forecaster.totals(record.history, alternatives, *weights)
+    sums = forecaster.totals(record.history, alternatives, over.weights)
     by_step = np.array([record.step_weights(one.stop - one.start) for one in alternatives])
     return Totals(*(part * by_step[..., None] for part in vars(sums).values()))
-
-
-def credited(forecaster: Forecaster) -> np.ndarray:
-    return getattr(forecaster, "credited", np.zeros(1, bool))
 
 
 def summarise(totals: Totals, credited: Bool[np.ndarray, " draw"]) -> Measures:
     """The `OVERALL` intervals and what else follows from totals alone."""
     total = Paired(totals.baseline, totals.effect)
-    sides = [interval(totals.edited_regions), interval(totals.spillover)]
-    overall = [*total.intervals(), total.relative_interval(), *sides]
+    overall = total.with_relative(totals.edited_regions, totals.spillover)
     return {
         **dict(zip(OVERALL, overall, strict=True)),
         "probability_of_decrease": (total.effect < 0).mean(axis=-1),
@@ -88,7 +82,7 @@ def summaries_of(
 
 
 def _readings(effect: np.ndarray, credited: np.ndarray) -> Measures:
-    if effect.shape[-1] == 1 or min(credited.sum(), (~credited).sum()) < _FEWEST_DRAWS:
+    if not _FEWEST_DRAWS <= np.count_nonzero(credited) <= effect.shape[-1] - _FEWEST_DRAWS:
         return {}
     one, other = interval(effect[..., ~credited]), interval(effect[..., credited])
     apart = (one[0] < other[1]) | (other[2] < one[0]) | (other[0] < one[1]) | (one[2] < other[0])

@@ -161,18 +161,12 @@ def test_what_an_answer_leaves_out_or_takes_for_granted_is_a_caution(edits, kind
     assert says in told(previewed(*edits, end=day(90)))[kind]
 
 
-def test_a_plain_answer_has_no_caution_but_an_untested_forecast_has():
-    assert (
-        answer(
-            PANEL,
-            edit("add", "closures", 61, 70, regions=["north"]),
-            edit("add", "testing", 50, 59, regions=["south"]),
-            card=card_of(PANEL),
-            end=day(70),
-        )["cautions"]
-        == []
-    )
-    assert "never tested" in told(answer(PANEL, LIFT, end=day(120)))["forecast"]
+def test_a_plain_answer_has_no_caution_unless_its_forecast_is_untested_or_its_model_old():
+    plain = edit("add", "masks", 61, 70, regions=["south"])
+    assert answer(PANEL, plain, end=day(70))["cautions"] == []
+    assert "never tested" in told(answer(PANEL, plain, end=day(120)))["forecast"]
+    old = card_of(PANEL, about={"release": "0.2"})
+    assert told(answer(PANEL, plain, end=day(70), card=old)) == {"retrain": old.retrain}
 
 
 @pytest.mark.parametrize(("doubt", "unclear"), [(3, True), (0.5, False)])

@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
-from model.scenarios.evidence.grade import evidence
+from model.scenarios.evidence.grade import evidence, joint_grade
 from tests.model.scenarios.toy import card_of, day, edit, panel_of, resolved
 
 # Closures are nested in masks. Testing comes and goes by itself.
@@ -44,6 +46,15 @@ def test_breaking_a_nested_pair_lowers_the_grade(change, before, after, says):
     grade, reasons = weighed(change, **{change["policy"]: {"grade": before}})[change["policy"]]
     assert grade == after
     assert says in reasons
+
+
+def test_each_outcome_is_graded_by_its_own_evidence():
+    panel = replace(NESTED, columns=("cases", "deaths"), values=NESTED.values.repeat(2, axis=-1))
+    by_outcome = {"grades": {"cases": "good", "deaths": "none"}}
+    card = card_of(panel, about={"outcomes": ["cases", "deaths"]}, masks=by_outcome)
+    question = resolved(panel, edit("remove", "masks"), card=card, end=day(90))
+    found = evidence(question)
+    assert [joint_grade(question, found, outcome) for outcome in card.outcomes] == ["weak", "none"]
 
 
 def test_removing_both_of_a_nested_pair_breaks_nothing():

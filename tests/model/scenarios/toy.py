@@ -67,6 +67,7 @@ def card_of(panel, history=HISTORY, about=(), **about_policies):
         "reasons": ["From the card."],
     }
     return Card(
+        release="0.3",
         options=TrainingOptions(),
         outcomes=["cases"],
         first=panel.first,
