@@ -74,19 +74,11 @@ def compute(resolved: Resolved, forecaster: Forecaster) -> Trajectories:
     rollout, steps = _paired(resolved, rollouts), len(resolved.window.steps)
     counted = _counted(resolved)
     cells, means, dates, by_region, average = [], [], [], Paired.nothing(), np.zeros(1)
-    # The record is the same in every draw but for missing days, whose cells are never shown.
-    recorded = 0 if resolved.against else resolved.record.as_of + 1 - resolved.window.start
     for days, block, scenario in blocks(rollout):
         by_region += block.over_days()
         dates.append(block.over(weights))
         average = average + (counted[days, None] @ block.effect).sum((1, 2), np.float64)
-        after = interval(scenario)
-        if min(days.stop, steps) <= recorded:
-            # Taking the same value from every draw keeps their order, which saves two sorts.
-            before = interval(block.baseline[..., :1])
-            cells.append([before, after, after - before])
-        else:
-            cells.append([interval(block.baseline), after, interval(block.effect)])
+        cells.append(_cells(block, scenario))
         baseline, effect = _mean(block.baseline), _mean(block.effect)
         means.append([baseline, baseline + effect, effect])
     by_date = Paired(
@@ -112,6 +104,21 @@ def compute(resolved: Resolved, forecaster: Forecaster) -> Trajectories:
         *days_in_force(resolved, rollouts[0]),
         None if spent is None else interval(spent),
     )
+
+
+def _cells(block: Paired, scenario: np.ndarray) -> list[np.ndarray]:
+    """The `IN_CELLS` intervals.
+
+    An observed baseline is the same in every draw, and taking it from the scenario's draws keeps
+    their order. So only forecast and missing days need the other two sorts.
+    """
+    before, after = interval(block.baseline[..., :1]), interval(scenario)
+    effect = after - before
+    if (drawn := (block.baseline != block.baseline[..., :1]).any(axis=-1)).all():
+        return [interval(block.baseline), after, interval(block.effect)]
+    before[:, drawn] = interval(block.baseline[drawn])
+    effect[:, drawn] = interval(block.effect[drawn])
+    return [before, after, effect]
 
 
 def _mean(draws: np.ndarray) -> np.ndarray:

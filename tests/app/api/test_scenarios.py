@@ -75,7 +75,10 @@ def test_a_model_does_not_answer_for_other_data(server):
     rows = "".join(
         f"2021-{month:02}-{day:02},Paris,{day},1\n" for month in (1, 2) for day in range(1, 29)
     )
-    files = {"observations": f"date,region,cases,deaths\n{rows}"}
+    files = {
+        "observations": f"date,region,cases,deaths\n{rows}",
+        "policies": "region,policy,start,end\nParis,masks,2021-02-01,\n",
+    }
     ok(server.client.post("/v1/datasets", data={"name": "france"}, files=files), 201)
     problem = ok(server.post("/v1/scenarios", {"model": "demo", "dataset": "france"}), 422)
     assert (problem["field"], "is other data" in problem["detail"]) == ("dataset", True)
