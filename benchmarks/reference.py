@@ -7,9 +7,13 @@ from model.core.panel import Panel
 from model.ingest.read import read_dataset, read_folder
 
 
-def us_folder() -> Path:
+def data_folder() -> Path:
     default = Path(__file__).parents[2] / "shared" / "data"
-    return Path(os.environ.get("WHATIF_REFERENCE_DATA", default)) / "us-covid"
+    return Path(os.environ.get("WHATIF_REFERENCE_DATA", default))
+
+
+def us_folder() -> Path:
+    return data_folder() / "us-covid"
 
 
 def us_panel() -> Panel:

@@ -8,13 +8,12 @@ import numpy as np
 from pydantic import BaseModel, Field, computed_field
 
 from model.core.grid import Step
-from model.core.options import Direction, TrainingOptions
+from model.core.options import Direction, Dynamics, TrainingOptions
 from model.core.outcome import Outcome
 from model.core.study import Study
 
 RELEASE = "0.3"
 
-Dynamics = Literal["contagion", "persistence"]
 Grade = Literal["good", "weak", "none"]
 GRADES: tuple[Grade, ...] = ("none", "weak", "good")
 
@@ -85,7 +84,8 @@ class PolicyCard(BaseModel):
     longest_off_days: int
     direction: Direction | None = Field(description="Declared by the operator.")
     effect: dict[str, Interval] = Field(
-        description="By outcome: the relative change in the fourth week after switching it on."
+        description="By outcome: the relative change after switching it on. Under contagion that "
+        "is in the fourth week, and under persistence over a default window."
     )
     cut_in_r: Interval | None = Field(
         None, description="In an epidemic: the share by which it lowers the reproduction number."

@@ -13,6 +13,7 @@ MOST_OUTCOMES = 8
 """Each adds a fit, and as much memory to an answer as the first takes."""
 
 Method = Literal["cagode", "cagode-paper", "tcfimt"]
+Dynamics = Literal["contagion", "persistence"]
 Direction = Literal["decrease", "increase"]
 
 
@@ -37,6 +38,11 @@ class TrainingOptions(Strict):
         le=30,
         description="The mean time from one infection to the next, which turns growth into R. "
         "Default: about five days, with doubt.",
+    )
+    dynamics: Dynamics | None = Field(
+        None,
+        description="`contagion`: policies change how fast the outcome grows. `persistence`: they "
+        "move its level. Default: chosen from the data.",
     )
     effort: Literal["full", "quick"] = Field(
         "full", description="`quick` takes seconds, to try a dataset out; its card says so."

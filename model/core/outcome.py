@@ -33,6 +33,7 @@ class Outcome(BaseModel):
     link: Link = Field(
         "log", description="Policies multiply the outcome (`log`) or add to it (`identity`)."
     )
+    signed: bool = Field(False, description="Whether it can be negative.")
     people: bool = Field(True, description="Whether it cannot exceed the population.")
 
     def weights(self, population: Float[np.ndarray, " region"]) -> Float[np.ndarray, " region"]:

@@ -4,9 +4,8 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from model.core.axes import Calendar
-from model.core.card import Dynamics
 from model.core.grid import Step, days_solved
-from model.core.options import Direction, Method
+from model.core.options import Direction, Dynamics, Method
 from model.core.outcome import Outcome
 
 DRAWS = 128

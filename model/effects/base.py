@@ -13,6 +13,7 @@ from model.compute.run import Run
 from model.compute.stack import Stack
 from model.core.card import Grade, Interval, Placebo, Sampling
 from model.core.panel import Panel
+from model.core.study import Study
 
 Solved = Float[Tensor, "outcome day alternative region draw"]
 """Days count from each alternative's first changed one. One draw stands for a known value."""
@@ -66,6 +67,7 @@ class Diagnosis:
 
     verdicts: dict[str, list[Verdict]]
     placebos: list[Placebo] = field(default_factory=list)
+    studies: list[Study] = field(default_factory=list)
     own_evidence: dict[str, OwnEvidence] = field(default_factory=dict)
     cuts_in_r: dict[str, Interval] = field(default_factory=dict)
     lag_days: dict[str, float] = field(default_factory=dict)

@@ -22,8 +22,9 @@ LAGS = 3
 """Periods over which a column may answer a switch or the outcome, the present one included."""
 LEAST_SHARE, MOST_CHANCE = 0.02, 1e-4
 """A cause counts if it explains this share of a column's changes, and so seldom would by chance."""
-COPY = 0.7
-"""Changes that correlate this much with the outcome's are the outcome in another form."""
+COPY = {"contagion": 0.7, "persistence": 0.9}
+"""Changes that correlate this much with the outcome's are the outcome in another form. A cause
+moves a level at once, and so may correlate more with it than with an epidemic's counts."""
 SKEWED = 3
 """A positive column whose large values are this many times its median is read by its log."""
 
@@ -129,9 +130,10 @@ class Adjustment(nn.Module):
         self.sd.copy_(torch.from_numpy(np.nan_to_num(mean_of((linked - centre) ** 2, 0) ** 0.5)))
 
         switches, chosen = _changes(self._doses(panel)), self._spec.adjust_for
+        copy = COPY[self._spec.dynamics]
         self.response.zero_()
         for place, column in enumerate(self._standardised(means).transpose(2, 0, 1)):
-            role, response = _role_of(column[..., None], outcome[..., None], switches)
+            role, response = _role_of(column[..., None], outcome[..., None], switches, copy)
             if chosen is not None and role != Role.UNUSABLE:
                 role = Role.ADJUSTED if self._spec.covariates[place] in chosen else Role.DECLINED
             self.role[place] = int(role)
@@ -147,18 +149,22 @@ class Adjustment(nn.Module):
         return bridged((values - self._doses(panel) @ self.response.cpu().numpy().T) * used)
 
 
-def _role_of(column: Blocks, outcome: Blocks, switches: Blocks) -> tuple[Role, np.ndarray]:
+def _role_of(
+    column: Blocks, outcome: Blocks, switches: Blocks, copy: float
+) -> tuple[Role, np.ndarray]:
     """With the column's response to the switches."""
     change, growth, before = _changes(column), _changes(outcome), _lags(column, 1)[..., :1]
     own = [_lags(change, 1), before, before**2, np.ones_like(before)]
-    past = [_lags(growth, 1), _lags(outcome - mean_of(outcome, 0), 1)[..., :1]]
+    # Against its mean so far. The mean of all blocks would hold what the column went on to do.
+    so_far = divide(np.nancumsum(outcome, 0), np.isfinite(outcome).cumsum(0))
+    past = [_lags(growth, 1), _lags(outcome - so_far, 1)[..., :1]]
     parts = [np.concatenate(own, -1), np.concatenate(past, -1), switches, change, growth]
     usable = np.isfinite(np.concatenate(parts, -1)).all(-1) & (np.arange(len(column)) > 0)[:, None]
     itself, history, switched, changed, grown = (part[usable] for part in parts)
     target = changed[:, 0]
     if len(target) < 10 * LAGS or not target.std() > 1e-9:
         return Role.UNUSABLE, target[:0]
-    copies = np.cov(target, grown[:, 0])[0, 1] > COPY * target.std() * grown.std()
+    copies = np.cov(target, grown[:, 0])[0, 1] > copy * target.std() * grown.std()
     if copies or _matters(history, np.hstack([itself, switched]), target):
         return Role.FOLLOWS, target[:0]
     moved = _matters(switched, np.hstack([itself, history]), target)

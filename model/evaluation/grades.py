@@ -8,6 +8,7 @@ from model.core.panel import Panel
 from model.core.series import divide
 from model.core.spans import Spans
 from model.core.spec import Spec
+from model.core.study import Study
 from model.core.words import listed, spaced
 from model.effects.base import Diagnosis, OwnEvidence, Verdict
 from model.evaluation.support import Support, support_of
@@ -33,22 +34,27 @@ def _grade(value: float, limits: dict[str, int] | dict[str, float]) -> Grade:
 
 
 def weekly_effects(method: Method, panel: Panel, days: float) -> list[dict[str, Interval]]:
-    """Each policy on everywhere against off, in the last week of so many days past the panel."""
+    """In the last week of so many days past the panel."""
+    return _effects(method, panel, panel.steps_in(round(days)), panel.steps_in(7))
+
+
+def _effects(method: Method, panel: Panel, steps: int, last: int) -> list[dict[str, Interval]]:
+    """Each policy on everywhere against off, over the `last` of so many steps past the panel."""
     panel = panel.first_systems(EFFECT_REGIONS)
-    start, stop = panel.steps, panel.steps + panel.steps_in(round(days))
+    start, stop = panel.steps, panel.steps + steps
     region = np.arange(len(panel.regions))
     alternatives = [
         Alternative(
             Spans(*np.broadcast_arrays(region, policy, start, stop - 1, np.float32(level))),
-            stop - panel.steps_in(7),
+            stop - last,
             stop,
         )
         for policy, dose in enumerate(method.spec.doses)
         for level in (0, dose)
     ]
     totals = method.totals(panel, alternatives)
-    week = totals.baseline + totals.effect
-    changes = divide(week[1::2], week[::2], 1) - 1
+    total = totals.baseline + totals.effect
+    changes = divide(total[1::2] - total[::2], np.abs(total[::2]), 0)
     return [dict(zip(method.outcomes, map(Interval.of, row), strict=True)) for row in changes]
 
 
@@ -85,6 +91,14 @@ def _precision(effect: Interval, own: OwnEvidence, outcome: str, declared: bool)
     return Verdict("good", f"Its direction is clear: {span}.")
 
 
+def _direction(study: Study) -> Verdict:
+    name = spaced(study.outcome)
+    if study.lower <= 0 <= study.upper:
+        return Verdict("weak", f"The data do not settle whether it lowers or raises {name}.")
+    way = "raises" if study.lower > 0 else "lowers"
+    return Verdict("good", f"Its direction is clear: it {way} {name}.")
+
+
 def _separation(support: Support) -> Verdict:
     grade = _grade(support.separability, LEAST_SEPARABILITY)
     if grade == "good":
@@ -113,11 +127,10 @@ def _card(
     diagnosis: Diagnosis,
     spec: Spec,
 ) -> PolicyCard:
-    primary, own, found = (
-        spec.outcomes[0],
-        diagnosis.own_evidence.get(policy),
-        [_switching(support)],
-    )
+    primary, own = spec.outcomes[0], diagnosis.own_evidence.get(policy)
+    studies = {study.outcome: study for study in diagnosis.studies if study.policy == policy}
+    # Where regions serve as placebos, the effect model judges how many switches are enough.
+    found = [] if studies and support.switches else [_switching(support)]
     if support.switches:
         found += diagnosis.verdicts[policy]
         found += [Verdict("weak", "The model had only a quick training.")] * spec.quick
@@ -130,9 +143,11 @@ def _card(
                 _precision(effect[primary], own, spaced(primary), policy in spec.directions)
             )
     grades = dict.fromkeys(spec.outcomes, lowest(grade for grade, _ in found))
+    for outcome, study in studies.items():
+        found.append(_direction(study))
+        grades[outcome] = lowest([grades[outcome], found[-1].grade])
     reasons = [text for _, text in sorted(found, key=lambda f: GRADES.index(f.grade))]
-    for outcome in spec.outcomes[1:]:
-        later = built_up[outcome]
+    for outcome, later in list(built_up.items())[1:]:
         if grades[outcome] == "good" and _is_unsettled(later) and not _is_small(later):
             grades[outcome] = "weak"
             reasons.append(f"The data do not settle whether it lowers or raises {spaced(outcome)}.")
@@ -157,7 +172,11 @@ def _card(
 
 def policy_cards(method: Method, panel: Panel, diagnosis: Diagnosis) -> list[PolicyCard]:
     spec, lags = method.spec, diagnosis.lag_days.values()
-    effects = built_up = weekly_effects(method, panel, EFFECT_DAYS)
+    if spec.dynamics == "contagion":
+        effects = built_up = weekly_effects(method, panel, EFFECT_DAYS)
+    else:
+        effects = _effects(method, panel, panel.grid.window, panel.grid.window)
+        built_up = [{} for _ in effects]
     # A later outcome is judged once it has had as long to answer as the primary one.
     if later := max(lags, default=0) - min(lags, default=0):
         built_up = weekly_effects(method, panel, EFFECT_DAYS + later)

@@ -38,7 +38,7 @@ def support_of(panel: Panel, primary: str, period: int) -> list[Support]:
     steps = np.abs(np.diff(panel.calendar, axis=0))
     dose = panel.calendar / divide(steps.sum((0, 1)), np.count_nonzero(steps, (0, 1)), 1)
     # A switch teaches nothing where the outcome has not appeared yet, or is no longer reported.
-    reported = panel.series([primary]) > 0
+    reported = np.abs(panel.series([primary])) > 0
     alive = np.logical_or.accumulate(reported) & np.logical_or.accumulate(reported[::-1])[::-1]
     switches = (steps > 0) & alive[1:]
     # Switches within a period of each other look like one, so changes are taken over a period.

@@ -6,10 +6,12 @@ import torch
 
 from model.baselines.growth.baseline import GrowthBaseline
 from model.baselines.networks import EnsembleBaseline
+from model.baselines.structural import Structural
 from model.compute.device import best_device
 from model.core.spec import Spec
 from model.effects.contagion.model import Contagion
 from model.effects.differences import Differences
+from model.effects.persistence.model import Persistence
 from model.methods.method import Method
 from model.networks.cagode.config import config_of
 from model.networks.cagode.network import CagOde
@@ -27,6 +29,9 @@ def differenced(ensemble: Ensemble) -> Method:
 
 
 def _cagode(spec: Spec) -> Method:
+    if spec.dynamics == "persistence":
+        levels = Persistence(spec)
+        return Method(Structural(spec, levels), levels)
     effects = Contagion(spec)
     return Method(GrowthBaseline(effects), effects)
 

@@ -36,5 +36,7 @@ def evaluate(
             method.fit(panel.head(origin), run, warm=bool(folds))
             folds.append(fold(method, panel, origin, steps))
     with run.part("placebo checks", 0.1):
-        checks = method.diagnose(panel, options.shuffles, run).placebos
-    return Evaluation(backtests=backtests(method, panel, folds), placebos=checks)
+        found = method.diagnose(panel, options.shuffles, run)
+    return Evaluation(
+        backtests=backtests(method, panel, folds), placebos=found.placebos, studies=found.studies
+    )

@@ -10,7 +10,10 @@ from model.core.panel import Panel
 from model.core.series import period_of
 from model.core.spec import Spec
 from model.ingest.kinds import counts_people
+from model.training.choice import choose, is_signed
 
+FEWEST_VALUES = 5
+"""Other than zero. Fewer show neither a level nor its noise."""
 MOST_ALL_PAIRS = 150
 """Regions in a system beyond which `cagode-paper` needs more memory than a server has."""
 
@@ -51,27 +54,10 @@ def _outcomes(panel: Panel, options: TrainingOptions) -> tuple[str, ...]:
         raise InvalidInput(message, "outcomes")
     outcomes = dict.fromkeys(match("outcome", name, panel.columns, "outcomes") for name in typed)
     for name in outcomes:
-        values = panel.series([name])
         if name in panel.running_totals:
             raise InvalidInput(
                 f"{name!r} looks like a running total. Add the data again with the option "
                 "`cumulative`, or with `not_cumulative` if it is not one.",
-                "outcomes",
-                name,
-            )
-        for step, region in np.argwhere(values[..., 0] > panel.population)[:1]:
-            raise InvalidInput(
-                f"{name!r} is {values[step, region, 0]:,.7g} in {panel.regions[region]} on "
-                f"{panel.date_of(step)}, above the population, at which predictions are capped. "
-                "Correct it or, if it counts no people, add the data again without populations.",
-                "outcomes",
-                name,
-            )
-        positive, negative = np.count_nonzero(values > 0), np.count_nonzero(values < 0)
-        if positive < 5 or 4 * negative > positive:
-            raise InvalidInput(
-                f"{name!r} has {positive} positive and {negative} negative values. An outcome must "
-                "be a count or an amount. Leave it out of `outcomes`, or add more data.",
                 "outcomes",
                 name,
             )
@@ -93,9 +79,27 @@ def _adjusted(panel: Panel, options: TrainingOptions, outcomes: tuple[str, ...])
     return tuple(names)
 
 
-def _described(panel: Panel, name: str) -> Outcome:
-    kind = panel.kinds.get(name, "count")
-    return Outcome(name=name, kind=kind, people=kind != "rate")
+def _check_values(panel: Panel, outcome: Outcome) -> None:
+    name, values = outcome.name, panel.series([outcome.name])[..., 0]
+    for step, region in np.argwhere(outcome.people & (values > panel.population))[:1]:
+        raise InvalidInput(
+            f"{name!r} is {values[step, region]:,.7g} in {panel.regions[region]} on "
+            f"{panel.date_of(step)}, above the population, at which predictions are capped. "
+            "Correct it or, if it counts no people, add the data again without populations.",
+            "outcomes",
+            name,
+        )
+    positive, negative = np.count_nonzero(values > 0), np.count_nonzero(values < 0)
+    if positive + negative * outcome.signed < FEWEST_VALUES or (
+        is_signed(values) and not outcome.signed
+    ):
+        need = "has too few to learn from" if outcome.signed else "must be a count or an amount"
+        raise InvalidInput(
+            f"{name!r} has {positive} positive and {negative} negative values. This outcome "
+            f"{need}. Leave it out of `outcomes`, or add more data.",
+            "outcomes",
+            name,
+        )
 
 
 def _usual_level(panel: Panel, policy: int) -> float:
@@ -119,9 +123,13 @@ def spec_of(panel: Panel, options: TrainingOptions) -> Spec:
         message = "Only `cagode` can hold a policy to a direction. Use it, or drop `directions`."
         raise InvalidInput(message, "directions")
     outcomes = _outcomes(panel, options)
+    dynamics, described, _ = choose(panel, options, outcomes)
+    for outcome in described:
+        _check_values(panel, outcome)
     return Spec(
         method=options.method,
-        outcome_types=tuple(_described(panel, name) for name in outcomes),
+        dynamics=dynamics,
+        outcome_types=described,
         adjust_for=None if options.adjust_for is None else _adjusted(panel, options, outcomes),
         generation_days=options.generation_days,
         covariates=tuple(name for name in panel.columns if name not in outcomes),
@@ -133,7 +141,7 @@ def spec_of(panel: Panel, options: TrainingOptions) -> Spec:
             for name, direction in options.directions.items()
         },
         step=panel.step,
-        period=period_of(panel),
+        period=period_of(panel) if dynamics == "contagion" else 1,
         quick=options.effort == "quick",
         seed=options.seed,
     )

@@ -14,11 +14,12 @@ from model.evaluation.backtest import backtests, fold
 from model.evaluation.grades import policy_cards
 from model.methods.method import Method
 from model.methods.registry import build
+from model.training.choice import choose
 from model.training.contest import compare
 from model.training.plan import fewest_steps, fitted_part, spec_of
 
-HELD_OUT_DAYS = 28
-"""As far as forecast hubs look ahead."""
+HELD_OUT_PART = 3
+"""A third of the default window is held out: four weeks, as far as forecast hubs look ahead."""
 SHUFFLES, QUICK_SHUFFLES = 19, 3
 """Nineteen and the real calendar make twenty, the fewest that can show one in twenty."""
 
@@ -44,7 +45,8 @@ def _start_from(champion: Trained[Method] | None, spec: Spec) -> Method:
 
 def _held_out(panel: Panel, period: int) -> int:
     """Steps that can be spared, in whole periods."""
-    spare = min(panel.steps_in(HELD_OUT_DAYS), panel.steps // 5, panel.steps - fewest_steps(panel))
+    wanted = panel.grid.window // HELD_OUT_PART
+    spare = min(wanted, panel.steps // 5, panel.steps - fewest_steps(panel))
     return spare // period * period
 
 
@@ -93,7 +95,9 @@ def train(
         lag_days=diagnosis.lag_days,
         policies=policies,
         evaluation=Evaluation(
-            backtests=backtests(method, panel, [held]) if held else [], placebos=diagnosis.placebos
+            backtests=backtests(method, panel, [held]) if held else [],
+            placebos=diagnosis.placebos,
+            studies=diagnosis.studies,
         ),
         comparison=comparison,
         losses=run.history,
@@ -101,7 +105,7 @@ def train(
         device=method.device.type,
         seconds=round(time.monotonic() - began, 1),
         adjusted_for=diagnosis.adjusted_for,
-        findings=diagnosis.findings,
+        findings=choose(panel, options, spec.outcomes).findings + diagnosis.findings,
         sampling=diagnosis.sampling,
         release=RELEASE,
     )

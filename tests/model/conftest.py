@@ -1,12 +1,13 @@
 """Small simulated datasets, and a really trained model of each for every method."""
 
+from dataclasses import replace
 from functools import cache
 from typing import get_args
 
 import pytest
 
 from model.core.options import Method, TrainingOptions
-from model.simulators import epidemic, tumour
+from model.simulators import epidemic, policy, tumour
 
 
 @pytest.fixture(scope="session")
@@ -18,10 +19,12 @@ def small_world():
 @pytest.fixture(scope="session")
 def small_panels(small_world):
     weekly = epidemic.WorldSpec(seed=4, regions=5, days=280, policies=3, step="week", missing=0.05)
+    laws = policy.PolicySpec(regions=10, steps=104, step="week", spillover=0.3, missing=0.05)
     cohort = tumour.CohortSpec(seed=5, patients=24, regions=2, days=30)
     return {
         "daily": small_world.panel,
         "weekly": epidemic.simulate(weekly).panel,
+        "level": replace(policy.simulate(laws).panel, columns=("deaths",)),
         "cohort": tumour.simulate(cohort).panel,
     }
 

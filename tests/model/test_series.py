@@ -32,6 +32,7 @@ def test_weeks_are_pooled_only_on_daily_data_with_slow_policies(small_panels):
     assert {kind: period_of(panel) for kind, panel in small_panels.items()} == {
         "daily": 7,
         "weekly": 1,
+        "level": 1,
         "cohort": 1,
     }
 

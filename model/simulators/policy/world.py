@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.signal import lfilter
+from scipy.special import pdtrik
 
 from model.core.axes import Calendar, Values
 from model.core.grid import TimeGrid
@@ -63,6 +64,11 @@ def _untreated(spec: PolicySpec, geography: Geography, steps: int) -> Cells:
     return np.asarray(outcome.level + people + outcome.unit * total)
 
 
+def _counted(spec: PolicySpec, expected: Cells) -> Cells:
+    """Poisson counts, by inversion, so that equal expectations have equal luck."""
+    return np.asarray(np.ceil(pdtrik(spec.stream("counting").random(expected.shape), expected)))
+
+
 def _income(spec: PolicySpec, steps: int) -> Cells:
     return _wandering(spec, "income", spec.regions, steps)
 
@@ -94,6 +100,9 @@ def simulate(spec: PolicySpec) -> PolicyWorld:
         draw_geography(WorldSpec(seed=spec.seed, regions=spec.regions)),
     )
     laws, untreated = draw_laws(spec, outcome.unit), _untreated(spec, geography, spec.steps)
+    if outcome.kind == "count":
+        # Regions act on the counts that they see.
+        untreated = np.log(_counted(spec, np.exp(untreated)) + 0.5)
     calendar = np.stack([draw_doses(spec, law, untreated) for law in laws], -1)
     grid = TimeGrid(spec.step, TimeGrid(spec.step, _LAST).date_of(1 - spec.steps))
     covariates = {"income": 50 + _income(spec, spec.steps)} if spec.covariate else {}
@@ -114,7 +123,7 @@ def simulate(spec: PolicySpec) -> PolicyWorld:
     world = PolicyWorld(spec, geography, laws, panel)
     values = world.replay(calendar)[..., 0]
     if outcome.kind == "count":
-        values = spec.stream("counting").poisson(values).astype(np.float64)
+        values = _counted(spec, values)
     values[spec.stream("gaps").random(values.shape) < spec.missing] = np.nan
     columns = np.stack([values, *covariates.values()], -1).astype(np.float32)
     return replace(world, panel=replace(panel, values=columns))

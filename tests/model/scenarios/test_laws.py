@@ -33,6 +33,7 @@ ROUNDING = 1e-4
 SUBJECTS = [
     *(f"{method} daily" for method in get_args(Method)),
     "cagode weekly",
+    "cagode level",
     "cagode cohort",
     "tcfimt cohort",
 ]

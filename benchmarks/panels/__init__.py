@@ -1,0 +1,1 @@
+"""Made-up laws in real yearly panels, beside the field's estimators."""

@@ -1,0 +1,1 @@
+"""Effects without contagion: a policy moves the outcome's level, amid noise that persists."""
