@@ -3,19 +3,17 @@
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from hashlib import sha256
 from typing import cast
 
 import numpy as np
-import orjson
 import polars as pl
 
 from model.core.axes import Index, Values
 from model.core.grid import Step, TimeGrid
-from model.core.names import fold
 from model.core.outcome import Kind
 from model.core.panel import Flows, Panel
 from model.core.spans import Spans
+from model.ingest.digest import digest_of
 from model.ingest.frames import days_of, names_of, steps_of
 from model.ingest.groups import groups_of
 from model.ingest.kinds import inferred_kind
@@ -124,12 +122,7 @@ class Dataset:
         ).filter(pl.col("start") <= pl.col("end"))
         texts = self.regions.select(pl.col(pl.String)).drop("name")
         regions = self.regions.drop(cells.name for cells in texts if cells.n_unique() == 1)
-        content = sha256()
-        for frame in (self.observations, spans, regions, self.flows):
-            for column in frame if frame.height else ():
-                content.update(orjson.dumps([column.name, len(column)]))
-                content.update(_canonical_bytes(column))
-        return content.hexdigest()
+        return digest_of([self.observations, spans, regions, self.flows])
 
     @cached_property
     def panel(self) -> Mended:
@@ -230,15 +223,3 @@ class Dataset:
 
 def _codes(names: pl.Series) -> Index:
     return names.to_physical().to_numpy().astype(np.int64)
-
-
-def _canonical_bytes(column: pl.Series) -> bytes:
-    if isinstance(column.dtype, pl.Enum):
-        names = orjson.dumps([fold(name) for name in column.dtype.categories])
-        return names + column.to_physical().to_numpy().astype("<u4").tobytes()
-    if column.dtype == pl.String:
-        folded = {text: fold(text) for text in column.drop_nulls().unique()}
-        return orjson.dumps(column.replace(folded).to_list())
-    # Spreadsheets keep 15 digits, and differences of running totals keep fewer.
-    numbers = column.to_physical().cast(pl.Float64).round_sig_figs(11).fill_null(np.inf)
-    return np.asarray(numbers.to_numpy() + 0.0, "<f8").tobytes()

@@ -32,3 +32,10 @@ def listing(items: Sequence[str], total: int | None = None, shown: int = 5) -> s
 
 def first_few(items: Iterable[Item]) -> tuple[Item, ...]:
     return tuple(dict.fromkeys(items))[:LISTED]
+
+
+def about(kind: str, regions: list[str], message: str) -> Note:
+    """A note on some regions, whose names take the place of `{}`."""
+    return Note(
+        kind=kind, message=message.replace("{}", listing(regions)), regions=first_few(regions)
+    )

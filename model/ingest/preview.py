@@ -114,6 +114,10 @@ def _guess_roles(sheet: Sheet, table: TableName, options: ReadOptions) -> dict[s
     """Fill in the sheet's roles, and give the mappings that its guessed ones need."""
     names = [column_name(header, table, options) for header in sheet.headers]
     sheet.roles = [name if name in ROLES[table] else None for name in names]
+    if "date" in ROLES[table] and not {"date", "start"} & set(names):
+        sheet.roles = [
+            "date" if n in DATE_PARTS else r for n, r in zip(names, sheet.roles, strict=True)
+        ]
     by_date = table == "policies" and not any(likely_column(r, names) for r in ("policy", "start"))
     needed = {*REQUIRED["observations" if by_date else table], "population"}
     if any(are_dates(sheet.headers, options)) or set(DATE_PARTS) & set(names):

@@ -3,13 +3,12 @@ from typing import Annotated, Literal
 import typer
 
 from app.cli.commands.deleting import add_delete
-from app.cli.commands.uploads import Files, Source, add_us_covid
+from app.cli.commands.uploads import Reading, Source, add_us_covid
 from app.cli.parsing.command import App
 from app.cli.parsing.options import AsJson, DatasetRef, Mirror, chosen, spread
 from app.cli.service.server import Server
 from app.cli.terminal import say, say_json, table
 from app.cli.views.datasets import extent, show_findings, show_preview
-from model.ingest.options import ReadOptions
 from whatif.calls.connection import Json
 from whatif.calls.uploads import form_of
 
@@ -26,13 +25,12 @@ def check(
     append: Annotated[
         str | None, typer.Option(metavar="NAME", help="Read the files as new rows of this dataset.")
     ] = None,
-    files: Files,
-    options: ReadOptions,
+    reading: Reading,
     as_json: AsJson = False,
     server: Server,
 ) -> None:
     """Read the files and print what is in them, or all that is wrong. Nothing is stored."""
-    given = chosen(files) | chosen(options) | ({"name": append, "append": True} if append else {})
+    given = chosen(reading) | ({"name": append, "append": True} if append else {})
     with server.connect() as client:
         _show("Read, not stored", client.check_data(source, **given), as_json)
 
@@ -40,15 +38,10 @@ def check(
 @app.action()
 @spread
 def preview(
-    source: Source = None,
-    *,
-    files: Files,
-    options: ReadOptions,
-    as_json: AsJson = False,
-    server: Server,
+    source: Source = None, *, reading: Reading, as_json: AsJson = False, server: Server
 ) -> None:
     """Show the files' sheets and first rows, and the options that would likely read them."""
-    form = form_of(source, chosen(files) | chosen(options))
+    form = form_of(source, chosen(reading))
     with server.connect() as client:
         (say_json if as_json else show_preview)(client.call("POST", "/v1/datasets/preview", **form))
 
@@ -56,36 +49,24 @@ def preview(
 @app.action()
 @spread
 def add(
-    name: Name,
-    source: Source = None,
-    *,
-    files: Files,
-    options: ReadOptions,
-    as_json: AsJson = False,
-    server: Server,
+    name: Name, source: Source = None, *, reading: Reading, as_json: AsJson = False, server: Server
 ) -> None:
     """Store the files as the next version of NAME."""
     with server.connect() as client:
-        _show_stored(client.add_data(name, source, **chosen(files), **chosen(options)), as_json)
+        _show_stored(client.add_data(name, source, **chosen(reading)), as_json)
 
 
 @app.action()
 @spread
 def append(
-    name: Name,
-    source: Source = None,
-    *,
-    files: Files,
-    options: ReadOptions,
-    as_json: AsJson = False,
-    server: Server,
+    name: Name, source: Source = None, *, reading: Reading, as_json: AsJson = False, server: Server
 ) -> None:
     """Add new or revised rows to NAME, as its next version.
 
     What the columns mean is remembered. To empty a remembered list, give it as ''.
     """
     with server.connect() as client:
-        _show_stored(client.append_data(name, source, **chosen(files), **chosen(options)), as_json)
+        _show_stored(client.append_data(name, source, **chosen(reading)), as_json)
 
 
 @app.action()

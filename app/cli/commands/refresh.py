@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.commands.uploads import Files, Source
+from app.cli.commands.uploads import Reading, Source
 from app.cli.parsing.command import App
 from app.cli.parsing.files import read_request
 from app.cli.parsing.options import AsJson, chosen, spread
@@ -11,7 +11,6 @@ from app.cli.service.server import Server
 from app.cli.terminal import say_json
 from app.cli.views.movements import show_refresh
 from model.core.errors import InvalidInput
-from model.ingest.options import ReadOptions
 from whatif import Client, WhatifError
 from whatif.calls.connection import Json
 
@@ -30,8 +29,7 @@ def refresh(
     ],
     source: Source = None,
     *,
-    files: Files,
-    options: ReadOptions,
+    reading: Reading,
     as_json: AsJson = False,
     server: Server,
 ) -> None:
@@ -50,8 +48,8 @@ def refresh(
         seen = {card["dataset"] for card in client.models(model)}
         before = [each["dataset"] for each in client.datasets() if each["dataset"] in seen]
         before = [each for each in before if each.startswith(f"{name}@")][-1]
-        if source or chosen(files):
-            data = client.append_data(name, source, **chosen(files), **chosen(options))
+        if source or reading.model_fields_set:
+            data = client.append_data(name, source, **chosen(reading))
         else:
             data = client.dataset(name)
         report = {"dataset_before": before, "dataset": data["dataset"], "last": data["last"]}

@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from app.cli.terminal import tell
 from app.cli.views.progress import progress_bar
+from model.ingest.options import ReadOptions
 from whatif import Client, Dataset
 
 Source = Annotated[
@@ -19,8 +20,8 @@ Source = Annotated[
 ]
 
 
-class Files(BaseModel):
-    """Tables in files of any name."""
+class Reading(ReadOptions):
+    """How to read the files, and tables in files of any name."""
 
     observations: Path | None = Field(None, description="A file that holds this table.")
     policies: Path | None = Field(None, description="Likewise.")
@@ -32,10 +33,10 @@ def add_us_covid(client: Client, mirror: Path | None) -> Dataset:
     # Only this command reads tables itself, and the readers are slow to import.
     from app.cli.service.home import settings
     from model.ingest.sources import us_covid
-    from workers.store.files import Files as HomeFiles
+    from workers.store.files import Files
 
     home = settings().home
-    with HomeFiles(home).draft() as folder:
+    with Files(home).draft() as folder:
         with progress_bar("Fetching") as advance:
             us_covid.fetch(
                 folder,

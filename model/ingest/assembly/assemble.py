@@ -12,16 +12,16 @@ from model.core.names import fold
 from model.ingest.assembly import levels, on_off, slips, steps
 from model.ingest.assembly import observations as series
 from model.ingest.assembly.duplicates import distinct
-from model.ingest.assembly.places import fixed_columns, flows_table, for_each_member, regions_table
-from model.ingest.assembly.policies import policies_table
+from model.ingest.assembly.places import fixed_of, flows_table, for_each_member, regions_table
+from model.ingest.assembly.policies import note_held, policies_table, refuse_given_twice
 from model.ingest.assembly.roster import Roster
 from model.ingest.assembly.thresholds import Threshold
 from model.ingest.dataset import PLACE, Dataset
 from model.ingest.frames import has_numbers, labels, last_days
 from model.ingest.groups import groups_of
-from model.ingest.note import Note, counted, first_few, listing
+from model.ingest.note import Note, first_few, listing
 from model.ingest.options import ReadOptions, TableName
-from model.ingest.reading.rows import is_on_off, require_real_places
+from model.ingest.reading.rows import is_on_off
 from model.ingest.reading.table import Table
 
 
@@ -90,13 +90,9 @@ class Assembly:
 
     @cached_property
     def _fixed(self) -> pl.DataFrame | None:
-        """What the observations say of each region as a whole."""
-        if "observations" not in self.tables:
+        if not (table := self.tables.get("observations")):
             return None
-        table, keys, rows = self.tables["observations"], self._roster.keys, self._as_dated
-        columns = fixed_columns(rows, keys, self.previous.columns if self.previous else [])
-        require_real_places(table, table.cells.select(columns))
-        return rows.group_by(keys).agg(pl.selectors.by_name(columns).drop_nulls().first())
+        return fixed_of(table, self._as_dated, self._roster.keys, self.previous, self.options)
 
     @cached_property
     def _measured(self) -> pl.DataFrame:
@@ -171,9 +167,9 @@ class Assembly:
                 "policies",
             )
         if table and observed:
-            _refuse_given_twice(table, observed)
+            refuse_given_twice(table, observed)
         if self.previous and not (table or from_columns) and self.sent:
-            _note_held(self.sent, self.previous)
+            note_held(self.sent, self.previous)
         spans = table if table and not is_on_off(table) else None
         if spans:
             first = self._grid.first_date_in(self._grid.step_holding(dates.sort()[0]))
@@ -194,28 +190,6 @@ class Assembly:
             on_off.spans_of(table, rows, policy, keys, grid, until.get(policy.name))
             for policy in policies
         ]
-
-
-def _refuse_given_twice(policies: Table, observations: Table) -> None:
-    names = policies.columns if is_on_off(policies) else policies.cells["policy"].unique()
-    measures = observations.cells.select(pl.col(pl.Float64)).columns
-    for name in sorted(set(map(fold, names)) & set(measures)):
-        raise InvalidInput(
-            f"{name!r} is a policy in {policies.source} and a column of {observations.source}. "
-            "Give it once: remove one, or leave the column out with the option `ignore`.",
-            "policies",
-            name,
-        )
-
-
-def _note_held(observations: Table, previous: Dataset) -> None:
-    if (observations.cells["date"] > previous.last).any():
-        still_open = counted(previous.policies["end"].null_count(), "open span")
-        observations.note(
-            "policies_held",
-            f"no policies came with the days after {previous.last}, so the stored ones run on "
-            f"({still_open}). If any has begun or ended since, append the policies too.",
-        )
 
 
 def _unobserved(regions: list[str]) -> list[Note]:

@@ -10,8 +10,11 @@ from model.core.names import fold
 from model.ingest import limits
 from model.ingest.assembly.duplicates import distinct, revised
 from model.ingest.assembly.roster import Roster
-from model.ingest.dataset import PLACE
+from model.ingest.dataset import PLACE, Dataset
 from model.ingest.note import listing
+from model.ingest.options import ReadOptions
+from model.ingest.reading.reshape import region_parts
+from model.ingest.reading.rows import require_real_places
 from model.ingest.reading.table import Table
 
 
@@ -53,16 +56,38 @@ def regions_table(
 
 
 def _says_as_much(fixed: pl.DataFrame, stored: pl.DataFrame) -> bool:
-    return all(cells.name in fixed.columns for cells in stored if cells.count())
+    """A new region needs no group, but it does need the numbers that the others have."""
+    return all(c.name in fixed.columns for c in stored.select(pl.col(pl.Float64)) if c.count())
 
 
-def fixed_columns(rows: pl.DataFrame, keys: list[str], stored: list[str]) -> list[str]:
-    """The observations' columns that describe a region: its place, its size or its groups."""
-    named = [c for c in rows.columns if rows.schema[c] == pl.String or c in PLACE]
-    if not named:
-        return []
-    most = rows.group_by(keys).agg(pl.selectors.by_name(named).drop_nulls().n_unique())
-    return [c for c in named if c not in stored and most[c].max() == 1]
+def fixed_of(
+    table: Table,
+    rows: pl.DataFrame,
+    keys: list[str],
+    previous: Dataset | None,
+    options: ReadOptions,
+) -> pl.DataFrame:
+    """What the observations say of each region as a whole: its place, its size or its groups."""
+    measured, described = (previous.columns, previous.regions.columns) if previous else ([], [])
+    texts = rows.select(pl.col(pl.String)).columns
+    named = pl.selectors.by_name([c for c in rows.columns if c in (*texts, *PLACE)])
+    each = rows.group_by(keys).agg(named.drop_nulls().unique())
+    columns = [c for c in each.columns[len(keys) :] if each[c].list.len().max() == 1]
+    fixed = each.select(*keys, *(pl.col(c).list.first() for c in columns if c not in measured))
+    # A text that all regions share, or that none do, is a source or a second name.
+    wanted = {"name", *described, *region_parts(table.name, options)}
+    idle = [
+        c
+        for c in texts
+        if c not in columns or not (c in wanted or 1 < fixed[c].n_unique() < fixed.height)
+    ]
+    if idle:
+        table.note(
+            "unused_columns", f"left out {listing([table.headers[c] for c in idle])} (text)."
+        )
+    fixed = fixed.drop(idle, strict=False)
+    require_real_places(table, table.cells.select(fixed.columns))
+    return fixed
 
 
 def for_each_member(table: Table, groups: Mapping[str, tuple[str, ...]]) -> Table:

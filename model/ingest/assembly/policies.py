@@ -6,13 +6,15 @@ from datetime import date, timedelta
 import polars as pl
 
 from model.core.errors import InvalidInput
-from model.core.names import lookalikes
+from model.core.names import fold, lookalikes
 from model.ingest import limits
 from model.ingest.assembly.roster import Roster, encoded, enum_of
 from model.ingest.assembly.slips import refuse_misspelt_policies
 from model.ingest.assembly.span_rows import END, FOREVER, LEVEL, START, covering, merged, overlaid
+from model.ingest.dataset import Dataset
 from model.ingest.frames import labels, names_of, same_as_before
 from model.ingest.note import counted, first_few, listing
+from model.ingest.reading.rows import is_on_off
 from model.ingest.reading.table import ROW, Table
 
 
@@ -57,6 +59,28 @@ def policies_table(
     if from_columns:
         spans = overlaid(spans, ready(pl.concat(from_columns)), keys)
     return spans.with_columns(END.replace(FOREVER, None))
+
+
+def refuse_given_twice(policies: Table, observations: Table) -> None:
+    names = policies.columns if is_on_off(policies) else policies.cells["policy"].unique()
+    measures = observations.cells.select(pl.col(pl.Float64)).columns
+    for name in sorted(set(map(fold, names)) & set(measures)):
+        raise InvalidInput(
+            f"{name!r} is a policy in {policies.source} and a column of {observations.source}. "
+            "Give it once: remove one, or leave the column out with the option `ignore`.",
+            "policies",
+            name,
+        )
+
+
+def note_held(observations: Table, previous: Dataset) -> None:
+    if (observations.cells["date"] > previous.last).any():
+        still_open = counted(previous.policies["end"].null_count(), "open span")
+        observations.note(
+            "policies_held",
+            f"no policies came with the days after {previous.last}, so the stored ones run on "
+            f"({still_open}). If any has begun or ended since, append the policies too.",
+        )
 
 
 def _without_conflict(table: Table, rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:

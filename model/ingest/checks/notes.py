@@ -5,15 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from model.core.panel import Panel
+from model.ingest.checks.series_notes import series_notes
 from model.ingest.checks.total_regions import total_regions
 from model.ingest.dataset import Dataset
 from model.ingest.frames import labels
 from model.ingest.kinds import counts_people, named_kind
-from model.ingest.limits import EVERYONE
-from model.ingest.note import LISTED, Note, counted, first_few, listing
-from model.ingest.reading.numbers import strays
-
-__all__ = ["Note", "notes"]
+from model.ingest.note import LISTED, Note, about, first_few, listing
 
 _OTHERWISE = " If that is wrong for an outcome, say so with the option `kinds`."
 _TREATED = {
@@ -24,27 +21,13 @@ _TREATED = {
     "outcome, say which it is with the option `kinds`.",
 }
 
-_IF_TRUE = " To keep such values as they are, name the column in the option `as_reported`."
-_MENDED = {
-    "missing_code": "taken for a code for a missing value, and treated as unknown",
-    "zero": "empty, and read as zero, since the column is often 1 but never 0",
-    "stopped_reporting": "of zero where many were expected, as when reporting stops, and treated "
-    "as unknown",
-    "incomplete": "at the end far below the trend, as when reports are still coming in, and "
-    "treated as unknown",
-    "spread": "shared out evenly from a report that covers the gap before it, such as a weekly sum",
-}
-
-BACKLOG_RATIO = 3.5
-BACKLOG_LEAST = 50
-
 
 def notes(dataset: Dataset) -> list[Note]:
     panel, regions = dataset.panel, labels(dataset.regions)
     return [
         *_meaning(dataset),
         *dataset.reading_notes,
-        *(note for column in panel.columns for note in _series(dataset, column, regions)),
+        *(note for column in panel.columns for note in series_notes(dataset, column, regions)),
         *_policies(panel),
         *_flows(panel, regions),
         *_sizes(dataset, regions),
@@ -87,93 +70,6 @@ def _kinds(dataset: Dataset) -> Iterator[Note]:
             yield Note(kind="kinds", message=treated.format(listing(columns, shown=12)))
 
 
-def _series(dataset: Dataset, column: str, regions: list[str]) -> Iterator[Note]:
-    panel = dataset.panel
-    values = panel.values[:, :, panel.columns.index(column)]
-    reported = dataset.reported[:, :, panel.columns.index(column)]
-    missing = np.isnan(reported)
-    filled = np.nan_to_num(values)
-
-    def note(
-        kind: str, where: np.ndarray, rank: np.ndarray, says: str, fix: str = ""
-    ) -> Iterator[Note]:
-        """A note on the cells in `where`, those of highest `rank` first."""
-        cells = np.flatnonzero(where)
-        if not len(cells):
-            return
-        step, region = np.divmod(
-            cells[np.argsort(-rank.flat[cells], kind="stable")[:LISTED]], len(regions)
-        )
-        examples = [
-            f"{regions[r]}{'' if missing[s, r] else f' {reported[s, r]:.7g}'} on {panel.date_of(s)}"
-            for s, r in zip(step, region, strict=True)
-        ]
-        concerned = [*region, *np.flatnonzero(where.any(axis=0))[:LISTED]]
-        yield Note(
-            kind=kind,
-            message=f"{column}: {counted(len(cells), 'value')} {says}: "
-            f"{listing(examples, len(cells))}.{fix}",
-            column=column,
-            regions=first_few(regions[r] for r in concerned),
-            dates=tuple(sorted({panel.date_of(s) for s in step})),
-        )
-
-    for mend in dataset.mends:
-        if mend.column == column:
-            yield from note(
-                mend.fault, mend.cells, np.nan_to_num(reported), _MENDED[mend.fault], _IF_TRUE
-            )
-    gaps = missing & np.isnan(values)
-    no_zeros = gaps.any() and np.nanmin(reported) == 1
-    yield from note(
-        "gap",
-        gaps,
-        filled,
-        "missing, and treated as unknown, never as zero",
-        " No cell says 0. If an empty one means that, use the option `blank_is_zero`."
-        * int(no_zeros),
-    )
-    ceiling = np.nan_to_num(panel.population, nan=EVERYONE)
-    yield from note(
-        "stray",
-        strays(np.abs(values), ceiling),
-        filled,
-        "beyond the population and far out of scale with the rest, but kept",
-    )
-    if dataset.kinds.get(column) != "count":
-        return
-    yield from note(
-        "revision", filled < 0, -filled, "below zero, kept as a revision of earlier counts"
-    )
-    usual, week_off = _usual(filled, np.isfinite(values))
-    backlog = (filled >= BACKLOG_LEAST) & (filled > BACKLOG_RATIO * usual) & (filled > 2 * week_off)
-    yield from note(
-        "backlog",
-        backlog,
-        filled - usual,
-        "far above those around, as when a backlog is reported at once",
-    )
-    if column == next(filter(counts_people, panel.columns), None) and (
-        quiet := [regions[r] for r in np.flatnonzero(~(filled > 0).any(axis=0))]
-    ):
-        yield _about("no_cases", quiet, f"No {column} in {{}}, so no effect can be told there.")
-
-
-def _usual(values: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean of the seven steps on either side, and the larger of the two seventh ones.
-
-    The second keeps a catch-up that comes every Monday from counting as a backlog.
-    """
-    steps = len(values)
-    padded, present = (np.pad(each, ((7, 7), (0, 0))) for each in (values.clip(0), known))
-    around = [slice(start, start + steps) for start in range(15) if start != 7]
-    total, count = np.zeros_like(values), np.zeros_like(values)
-    for shift in around:
-        total += padded[shift]
-        count += present[shift]
-    return total / np.where(count, count, np.nan), np.maximum(padded[around[0]], padded[around[-1]])
-
-
 def _policies(panel: Panel) -> Iterator[Note]:
     calendar = panel.calendar
     switches = (calendar[1:] != calendar[:-1]).any(axis=(0, 1))
@@ -203,14 +99,14 @@ def _flows(panel: Panel, regions: list[str]) -> Iterator[Note]:
     alone[flows.origin] = alone[flows.destination] = False
     if alone.all():
         if len(set(panel.systems or ())) < len(regions):
-            yield _about(
+            yield about(
                 "no_flows",
                 regions,
                 "There are no flows between {}, so these regions do not interact.",
             )
     elif alone.any():
         lone = [regions[r] for r in np.flatnonzero(alone)]
-        yield _about("no_flows", lone, "No flows to or from {}, so no effect spills over there.")
+        yield about("no_flows", lone, "No flows to or from {}, so no effect spills over there.")
     if flows.dated and len(without := np.flatnonzero(np.isnan(flows.weight[:, 0]))):
         dates = [panel.date_of(step) for step in without.tolist()]
         yield Note(
@@ -228,12 +124,12 @@ def _sizes(dataset: Dataset, regions: list[str]) -> Iterator[Note]:
         message = "No population for {}, so counts there are not capped."
         if "population" in panel.columns:
             message += " Give it in the regions table: one that changes over time is a covariate."
-        yield _about("no_population", unknown, message)
+        yield about("no_population", unknown, message)
     for column in filter(counts_people, panel.columns):
         total = np.nansum(panel.series([column]), axis=(0, 2))
         small = [regions[r] for r in np.flatnonzero(total > 3 * panel.population)]
         if small and panel.kinds.get(column) == "count" and column not in panel.running_totals:
-            yield _about(
+            yield about(
                 "small_population",
                 small,
                 "Counts of people add up to over three times the population in {}. If that is in "
@@ -242,10 +138,4 @@ def _sizes(dataset: Dataset, regions: list[str]) -> Iterator[Note]:
             break
     if totals := [regions[at] for at in total_regions(dataset).regions]:
         message = "{} has as many as other regions together. If it is their total, leave it out."
-        yield _about("total_region", totals, message)
-
-
-def _about(kind: str, regions: list[str], message: str) -> Note:
-    return Note(
-        kind=kind, message=message.replace("{}", listing(regions)), regions=first_few(regions)
-    )
+        yield about("total_region", totals, message)

@@ -67,7 +67,11 @@ def mended(panel: Panel, as_reported: Collection[str]) -> Mended:
         frozen = stopped(counts, panel.grid, switched)
         if frozen.any():
             # When all reports stop, so have those of regions too small to show it.
-            frozen |= (counts == 0) & (frozen.any(1) & ~(np.abs(counts) > 0).any(1))[:, None]
+            frozen |= (
+                (counts == 0)
+                & frozen.any(1, keepdims=True)
+                & ~(np.abs(counts) > 0).any(1, keepdims=True)
+            )
         counts, shared = spread_over_gaps(np.where(frozen, np.nan, counts), panel.grid)
         # Zeros on the very last days are the end of a fall, and help to find its start.
         just_now = frozen & ~shared & (frozen[::-1].cumprod(0).sum(0) <= 3)

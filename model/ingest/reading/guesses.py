@@ -10,7 +10,7 @@ _HEADERS = {
     "date": r"(.*_)?(date|datum|fecha)(_.*)?|day|week(_end.*)?|month|quarter|period|time",
     "region": rf"({_PLACES}|region|jurisdiction|bundesland|place)(_?name|/region)?|name",
     "policy": r"(policy|measure|intervention|law|rule|restriction|npi)(_name|_type)?",
-    "start": r"(date_)?(start|begin|from|since|effective|enacted)(s|ed|_date|_on)?",
+    "start": r"(date_)?(start|beg[iau]n|from|since|effective|enacted|introduced)(s|ed|_date|_on)?",
     "end": r"(date_)?(end|stop|to|until|expiry|lifted|repealed)(s|ed|_date|_on)?",
     "origin": r"(origin|from|source)(_.*)?",
     "destination": r"(destination|dest|to|target)(_.*)?",

@@ -60,15 +60,9 @@ def _series(table: Table, options: ReadOptions) -> pl.DataFrame:
         return rows
     # Text that tells rows of one date and region apart is kept too, for the refusal to name it.
     repeats = rows.select(*names.columns[1:], "date").is_duplicated().any()
-    per_region = pl.all().n_unique().over(names.columns[1:]).max()
+    per_region = pl.all().drop_nulls().n_unique().over(names.columns[1:]).max()
     varied = names.drop(ROW).hstack(texts).select(per_region)
-    parts, regions = region_parts(table.name, options), names["region"].n_unique()
-    return rows.with_columns(
-        cells
-        for cells in texts
-        if cells.name in parts
-        or (repeats if varied[cells.name].item() > 1 else 1 < cells.n_unique() < regions)
-    )
+    return rows.with_columns(c for c in texts if repeats or varied[c.name].item() == 1)
 
 
 def _spans(table: Table, options: ReadOptions) -> pl.DataFrame:

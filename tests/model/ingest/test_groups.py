@@ -20,12 +20,15 @@ def test_a_text_column_of_the_regions_makes_groups(read_alone):
     assert (dataset.panel.groups, dataset.panel.trait_names) == ({"France": ("Lyon", "Paris")}, ())
 
 
-def test_so_does_one_beside_the_observations_which_may_give_populations_too(read_alone):
+def test_so_does_one_beside_the_observations_which_may_give_populations_too(read_alone, add):
     rows = [(d, *place, 5, 900) for d in DAYS for place in PLACES]
     rows[0] = (DAYS[0], "Lyon", "FRANCE.", 5, 900)
-    panel = read_alone(text_of([("date", "region", "country", "cases", "population"), *rows])).panel
+    header = ("date", "region", "country", "cases", "population")
+    panel = (first := read_alone(text_of([header, *rows]))).panel
     assert (panel.groups, panel.columns) == ({"France": ("Lyon", "Paris")}, ("cases",))
     assert panel.population.tolist() == [900] * 3
+    later = add(first, observations=text_of([header, (DAYS[1], "Nice", "France", 2, 70)]))
+    assert later.groups == {"France": ("Lyon", "Nice", "Paris")}
 
 
 def test_a_name_with_two_meanings_is_told_apart(read_alone):
