@@ -13,15 +13,15 @@ from model.core.grid import Step, TimeGrid
 from model.core.outcome import Kind
 from model.core.panel import Flows, Panel
 from model.core.spans import Spans
-from model.ingest.digest import digest_of
-from model.ingest.frames import days_of, names_of, steps_of
-from model.ingest.groups import groups_of
-from model.ingest.kinds import inferred_kind
+from model.ingest.common.frames import days_of, names_of, steps_of
+from model.ingest.common.note import Note
+from model.ingest.meaning.digest import digest_of
+from model.ingest.meaning.groups import groups_of
+from model.ingest.meaning.kinds import inferred_kind
+from model.ingest.meaning.totals import looks_cumulative
 from model.ingest.mending.codes import missing_codes
 from model.ingest.mending.mend import Mend, Mended, mended
-from model.ingest.note import Note
 from model.ingest.options import ReadOptions
-from model.ingest.totals import looks_cumulative
 
 PLACE = ("population", "lat", "lon")
 """Numeric columns of `regions` that are not traits."""

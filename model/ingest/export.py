@@ -8,7 +8,7 @@ import polars as pl
 
 from model.core.axes import Index
 from model.core.panel import Panel
-from model.ingest.frames import dates_of
+from model.ingest.common.frames import dates_of
 
 
 def write_folder(

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator
 from model.core.names import fold
 from model.core.outcome import Kind
 from model.core.strict import Strict
-from model.ingest.spelling import pairs_of
+from model.ingest.common.spelling import pairs_of
 
 TableName = Literal["observations", "policies", "regions", "flows"]
 TABLES: tuple[TableName, ...] = get_args(TableName)

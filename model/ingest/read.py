@@ -9,14 +9,14 @@ import polars as pl
 
 from model.core.errors import InvalidInput, unknown_name
 from model.core.names import fold
-from model.ingest import limits
 from model.ingest.assembly.assemble import Assembly
 from model.ingest.assembly.thresholds import Threshold
 from model.ingest.checks.impossible import refuse_impossible
+from model.ingest.common import limits
+from model.ingest.common.frames import same_as_before
+from model.ingest.common.problems import all_of
 from model.ingest.dataset import Dataset
-from model.ingest.frames import same_as_before
 from model.ingest.options import TABLES, ReadOptions, TableName
-from model.ingest.problems import all_of
 from model.ingest.reading.files import open_tables
 from model.ingest.reading.margins import without_margins
 from model.ingest.reading.naming import files_in

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from model.core.errors import CorruptFile
 from model.core.grid import Step
+from model.ingest.common.note import Note
 from model.ingest.dataset import Dataset
-from model.ingest.note import Note
 from model.ingest.options import TABLES, ReadOptions
 
 MANIFEST = "dataset.json"

@@ -10,7 +10,7 @@ from model.core.outcome import Kind, Link, Outcome
 from model.core.panel import Panel
 from model.core.series import blocks_of, mean_of, period_of
 from model.core.words import spaced
-from model.ingest.kinds import counts_people, named_kind
+from model.ingest.meaning.kinds import counts_people, named_kind
 
 SWINGING = 0.17
 """An epidemic's level changes by more than this in four weeks, in logs and apart from noise."""

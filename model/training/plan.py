@@ -9,7 +9,7 @@ from model.core.outcome import EPIDEMIC_COUNTS, Outcome, epidemic_stage
 from model.core.panel import Panel
 from model.core.series import period_of
 from model.core.spec import Spec
-from model.ingest.kinds import counts_people
+from model.ingest.meaning.kinds import counts_people
 from model.training.choice import choose, is_signed
 
 FEWEST_VALUES = 5

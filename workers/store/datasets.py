@@ -11,8 +11,8 @@ from model.core.grid import Step
 from model.core.outcome import Kind
 from model.ingest import store
 from model.ingest.checks.notes import notes
+from model.ingest.common.note import Note
 from model.ingest.dataset import Dataset
-from model.ingest.note import Note
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import datasets
 from workers.catalog.versions import find_version, next_version, ref_of, stored_name

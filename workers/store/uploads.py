@@ -9,13 +9,13 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from model.core.errors import InvalidInput
+from model.ingest.common.note import Note, counted
+from model.ingest.common.problems import each_of
 from model.ingest.dataset import Dataset
-from model.ingest.note import Note, counted
 from model.ingest.options import ReadOptions, TableName
-from model.ingest.preview import Sheet, look_at
-from model.ingest.problems import each_of
 from model.ingest.read import append, read_dataset
 from model.ingest.reading.guesses import ROLES
+from model.ingest.reading.preview import Sheet, look_at
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import datasets
 from workers.catalog.versions import newest_version, ref_of

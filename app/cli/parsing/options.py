@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from model.core.errors import InvalidInput
-from model.ingest.spelling import items_of, pairs_of
+from model.ingest.common.spelling import items_of, pairs_of
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole reply as JSON.")]
 DatasetRef = Annotated[

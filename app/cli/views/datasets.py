@@ -4,7 +4,7 @@ import re
 import shlex
 
 from app.cli.terminal import say, section, table
-from model.ingest.note import counted, listing
+from model.ingest.common.note import counted, listing
 from whatif.calls.connection import Json
 
 _WIDEST = 10

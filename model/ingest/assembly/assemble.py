@@ -16,10 +16,10 @@ from model.ingest.assembly.places import fixed_of, flows_table, for_each_member,
 from model.ingest.assembly.policies import note_held, policies_table, refuse_given_twice
 from model.ingest.assembly.roster import Roster
 from model.ingest.assembly.thresholds import Threshold
+from model.ingest.common.frames import has_numbers, labels, last_days
+from model.ingest.common.note import Note, first_few, listing
 from model.ingest.dataset import PLACE, Dataset
-from model.ingest.frames import has_numbers, labels, last_days
-from model.ingest.groups import groups_of
-from model.ingest.note import Note, first_few, listing
+from model.ingest.meaning.groups import groups_of
 from model.ingest.options import ReadOptions, TableName
 from model.ingest.reading.rows import is_on_off
 from model.ingest.reading.table import Table

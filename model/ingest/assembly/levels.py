@@ -6,9 +6,9 @@ import polars as pl
 
 from model.core.names import fold
 from model.ingest.assembly.thresholds import Threshold
+from model.ingest.common.note import listing
 from model.ingest.dataset import Dataset
-from model.ingest.kinds import counts_people
-from model.ingest.note import listing
+from model.ingest.meaning.kinds import counts_people
 from model.ingest.options import ReadOptions
 from model.ingest.reading.table import Table
 

@@ -5,13 +5,13 @@ import polars as pl
 from model.core.errors import InvalidInput
 from model.core.grid import TimeGrid
 from model.ingest.assembly.duplicates import revised
+from model.ingest.common.frames import has_numbers, labels
+from model.ingest.common.note import LISTED, first_few, listing
 from model.ingest.dataset import Dataset
-from model.ingest.frames import has_numbers, labels
-from model.ingest.kinds import named_kind
-from model.ingest.note import LISTED, first_few, listing
+from model.ingest.meaning.kinds import named_kind
+from model.ingest.meaning.totals import STEPS, increments, looks_like_counts
 from model.ingest.options import ReadOptions
 from model.ingest.reading.table import Table
-from model.ingest.totals import STEPS, increments, looks_like_counts
 
 
 def as_reported(dataset: Dataset) -> pl.DataFrame:

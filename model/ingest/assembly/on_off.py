@@ -6,8 +6,8 @@ from model.core.grid import TimeGrid
 from model.core.names import fold
 from model.ingest.assembly.span_rows import DAY, FOREVER, runs
 from model.ingest.assembly.thresholds import Threshold
-from model.ingest.frames import first_days, labels, same_as_before
-from model.ingest.note import first_few, listing
+from model.ingest.common.frames import first_days, labels, same_as_before
+from model.ingest.common.note import first_few, listing
 from model.ingest.reading.table import Table
 
 

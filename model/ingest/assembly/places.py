@@ -7,11 +7,11 @@ import polars as pl
 
 from model.core.errors import InvalidInput
 from model.core.names import fold
-from model.ingest import limits
 from model.ingest.assembly.duplicates import distinct, revised
 from model.ingest.assembly.roster import Roster
+from model.ingest.common import limits
+from model.ingest.common.note import listing
 from model.ingest.dataset import PLACE, Dataset
-from model.ingest.note import listing
 from model.ingest.options import ReadOptions
 from model.ingest.reading.reshape import region_parts
 from model.ingest.reading.rows import require_real_places

@@ -7,7 +7,7 @@ import polars as pl
 
 from model.core.errors import InvalidInput, suggestion
 from model.core.names import fold, tidy
-from model.ingest import limits
+from model.ingest.common import limits
 from model.ingest.reading.table import Table
 
 

@@ -8,10 +8,10 @@ import polars as pl
 
 from model.core.grid import TimeGrid
 from model.core.names import fold, lookalikes
-from model.ingest import limits
 from model.ingest.assembly.roster import encoded
-from model.ingest.frames import names_of, steps_of
-from model.ingest.note import listing
+from model.ingest.common import limits
+from model.ingest.common.frames import names_of, steps_of
+from model.ingest.common.note import listing
 from model.ingest.reading.table import ROW, Table
 
 _LONGEST_SILENCE = 366

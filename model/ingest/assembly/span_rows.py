@@ -4,7 +4,7 @@ from datetime import date
 
 import polars as pl
 
-from model.ingest.frames import same_as_before
+from model.ingest.common.frames import same_as_before
 
 FOREVER = date(9999, 1, 1)
 """Stands for an empty end while spans are worked on."""

@@ -7,9 +7,9 @@ import polars as pl
 
 from model.core.errors import InvalidInput
 from model.core.grid import WEEK, Step, TimeGrid
+from model.ingest.common.frames import has_numbers, last_days, same_as_before
 from model.ingest.dataset import Dataset
-from model.ingest.frames import has_numbers, last_days, same_as_before
-from model.ingest.kinds import named_kind
+from model.ingest.meaning.kinds import named_kind
 from model.ingest.options import ReadOptions
 from model.ingest.reading.table import ROW, Table
 

@@ -6,11 +6,11 @@ import polars as pl
 from model.core.errors import InvalidInput
 from model.core.names import fold
 from model.ingest.checks.total_regions import total_regions
+from model.ingest.common.frames import labels
+from model.ingest.common.limits import EVERYONE
+from model.ingest.common.note import listing
 from model.ingest.dataset import Dataset
-from model.ingest.frames import labels
-from model.ingest.kinds import counts_people
-from model.ingest.limits import EVERYONE
-from model.ingest.note import listing
+from model.ingest.meaning.kinds import counts_people
 from model.ingest.reading.table import ROW, Table
 
 

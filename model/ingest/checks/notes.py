@@ -7,10 +7,10 @@ import numpy as np
 from model.core.panel import Panel
 from model.ingest.checks.series_notes import series_notes
 from model.ingest.checks.total_regions import total_regions
+from model.ingest.common.frames import labels
+from model.ingest.common.note import LISTED, Note, about, first_few, listing
 from model.ingest.dataset import Dataset
-from model.ingest.frames import labels
-from model.ingest.kinds import counts_people, named_kind
-from model.ingest.note import LISTED, Note, about, first_few, listing
+from model.ingest.meaning.kinds import counts_people, named_kind
 
 _OTHERWISE = " If that is wrong for an outcome, say so with the option `kinds`."
 _TREATED = {

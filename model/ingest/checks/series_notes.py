@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from model.ingest.common.limits import EVERYONE
+from model.ingest.common.note import LISTED, Note, about, counted, first_few, listing
 from model.ingest.dataset import Dataset
-from model.ingest.kinds import counts_people
-from model.ingest.limits import EVERYONE
-from model.ingest.note import LISTED, Note, about, counted, first_few, listing
+from model.ingest.meaning.kinds import counts_people
 from model.ingest.reading.numbers import strays
 
 _IF_TRUE = " To keep such values as they are, name the column in the option `as_reported`."

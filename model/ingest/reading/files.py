@@ -11,9 +11,9 @@ import polars as pl
 import polars.selectors as cs
 
 from model.core.errors import InvalidInput, unknown_name
-from model.ingest import limits
+from model.ingest.common import limits
+from model.ingest.common.problems import all_of
 from model.ingest.options import TABLES, ReadOptions, TableName
-from model.ingest.problems import all_of
 from model.ingest.reading.naming import WORKBOOK
 from model.ingest.reading.stata import MAGIC, read_stata
 from model.ingest.reading.table import Table, table_of

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from model.ingest.note import listing
+from model.ingest.common.note import listing
 from model.ingest.reading.table import ROW, Table
 
 TOTAL = r"(?i:(grand )?totals?|totale|totaal|gesamt|insgesamt|summe)"

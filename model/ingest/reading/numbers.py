@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from model.core.outcome import EPIDEMIC_COUNTS
-from model.ingest.kinds import counts_people
+from model.ingest.common.problems import all_of
+from model.ingest.meaning.kinds import counts_people
 from model.ingest.options import ReadOptions
-from model.ingest.problems import all_of
 from model.ingest.reading.table import Table
 
 MISSING = ("na", "n/a", "#n/a", "nan", "null", "none", "<na>")

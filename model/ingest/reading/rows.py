@@ -6,10 +6,10 @@ from dataclasses import replace
 import polars as pl
 
 from model.core.names import lookalikes, tidy
-from model.ingest.limits import EVERYONE
-from model.ingest.note import listing
+from model.ingest.common.limits import EVERYONE
+from model.ingest.common.note import listing
+from model.ingest.common.problems import all_of
 from model.ingest.options import ReadOptions
-from model.ingest.problems import all_of
 from model.ingest.reading.dates import period_named, read_dates
 from model.ingest.reading.numbers import numeric_columns, read_numbers, strays
 from model.ingest.reading.reshape import region_parts

@@ -6,7 +6,7 @@ from io import BytesIO
 import polars as pl
 
 from model.core.errors import InvalidInput
-from model.ingest import limits
+from model.ingest.common import limits
 from model.ingest.options import ReadOptions, TableName
 from model.ingest.reading.table import Table, column_name, table_of
 

@@ -11,10 +11,10 @@ import polars.selectors as cs
 from model.core.errors import InvalidInput
 from model.core.grid import Step
 from model.core.names import fold, tidy
-from model.ingest import limits
-from model.ingest.note import Note, listing
+from model.ingest.common import limits
+from model.ingest.common.note import Note, listing
+from model.ingest.common.problems import refuse_all
 from model.ingest.options import ReadOptions, TableName
-from model.ingest.problems import refuse_all
 from model.ingest.reading.guesses import likely_column
 
 ROW = "row number"

@@ -7,7 +7,7 @@ from itertools import islice
 import polars as pl
 
 from model.core.errors import InvalidInput
-from model.ingest import limits
+from model.ingest.common import limits
 from model.ingest.options import ReadOptions, TableName
 from model.ingest.reading.table import HEADER_WITHIN, Table, header_score, table_of
 

@@ -14,10 +14,10 @@ import polars as pl
 
 from model.core.errors import InvalidInput, unknown_name
 from model.core.names import fold
-from model.ingest import limits
-from model.ingest.note import Note, listing
+from model.ingest.common import limits
+from model.ingest.common.note import Note, listing
+from model.ingest.common.problems import all_of
 from model.ingest.options import TABLES, ReadOptions, TableName
-from model.ingest.problems import all_of
 from model.ingest.reading.guesses import likely_table
 from model.ingest.reading.naming import refuse_near_miss
 from model.ingest.reading.table import HEADER_WITHIN, Table, column_name, header_score, table_of

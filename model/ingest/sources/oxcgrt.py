@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import fastexcel
 import polars as pl
 
-from model.ingest.frames import same_as_before
+from model.ingest.common.frames import same_as_before
 
 RULES = {
     "schools_closed": ("c1_school_closing", 3),

@@ -5,7 +5,7 @@ import pytest
 
 from model.core.errors import InvalidInput
 from model.core.grid import TimeGrid
-from model.ingest.kinds import inferred_kind
+from model.ingest.meaning.kinds import inferred_kind
 from tests.model.ingest.samples import noted, series
 
 DAYS, YEARS = TimeGrid("day", date(2021, 1, 1)), TimeGrid("year", date(2000, 12, 31))

@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 from model.core.errors import TooLarge
-from model.ingest import limits
+from model.ingest.common import limits
 from tests.model.ingest.samples import NO_SPANS, series, text_of, workbook
 
 HEADER = ("date", "region", "cases")

@@ -99,4 +99,5 @@ def test_text_codes_and_ignored_columns_are_no_covariates(read_alone):
         "date,region,fips,state,cases,x\n2021-01-01,A,06,Cal,3,9\n", {"ignore": ["X"]}
     )
     assert dataset.columns == ["cases"]
-    assert "fips, state" in noted(dataset, "unused_columns")[0].message
+    left_out = [note.message.split()[3] for note in noted(dataset, "unused_columns")]
+    assert left_out == ["fips", "state"]

@@ -3,7 +3,7 @@
 import polars as pl
 
 from model.core.grid import TimeGrid
-from model.ingest.frames import dates_of, same_as_before, steps_of
+from model.ingest.common.frames import dates_of, same_as_before, steps_of
 
 STEPS = "steps covered"
 """No folded header has a space, so none can collide with this."""

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from model.core.errors import InvalidInput
 from model.core.names import fold
-from model.ingest import limits
+from model.ingest.common import limits
 from model.ingest.options import TABLES, ReadOptions, TableName
 from model.ingest.reading.dates import are_dates
 from model.ingest.reading.files import content_of, is_workbook, read_table

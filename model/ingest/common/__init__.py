@@ -1,0 +1,1 @@
+"""What every stage of reading needs: limits, notes, refusals and small things about rows."""
