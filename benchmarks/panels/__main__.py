@@ -55,7 +55,7 @@ def summary(laws: pl.DataFrame) -> list[object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=24, help="of each series and design")
+    parser.add_argument("--draws", type=int, default=18, help="of each series and design")
     parser.add_argument("--trop", type=int, default=2, help="draws that TROP fits with factors")
     parser.add_argument("--seed", type=int, default=1000)
     parser.add_argument("--size", type=float, default=1, help="a factor on every effect")

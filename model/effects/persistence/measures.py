@@ -31,6 +31,8 @@ def by_region(
 ) -> Measured:
     """Each region's own regression of its series on its columns, whose coefficients have priors
     of variance 1. `wanted` is [region, column]: the sum of coefficients to report."""
+    if not len(regions):
+        return Measured(np.zeros(0), np.zeros(0))
     errors = record.errors.take(regions)
     # Weights would favour a region whose jump the model has explained over one whose it has not.
     errors = replace(errors, weight=np.full(errors.weight.shape, TOLD))

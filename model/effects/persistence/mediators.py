@@ -24,8 +24,8 @@ def is_moved(design: Design, covariate: Cells, tick: Callable[[], None]) -> bool
     record = record.searched(np.concatenate(rough, -1), SEARCH_STEPS, tick)
     for policy, columns in enumerate(rough):
         on = design.above_lowest(policy) > 0
-        if len(regions := np.flatnonzero(on.any(1))):
-            parts = (record.residual[regions], columns[regions], on[regions])
-            if abs(by_region(record, regions, *parts[:2], mean_where(*parts[1:])).pooled) > MOVED:
-                return True
+        regions = np.flatnonzero(on.any(1))
+        parts = (record.residual, columns, mean_where(columns, on))
+        if abs(by_region(record, regions, *(part[regions] for part in parts)).pooled) > MOVED:
+            return True
     return False

@@ -68,7 +68,7 @@ class Case:
 
     @cached_property
     def placebos(self) -> list[PlaceboRegion]:
-        if len(self.others) < FEWEST_PLACEBOS:
+        if len(self.others) < FEWEST_PLACEBOS or not len(self.switchers):
             return []
         regions = self.others[:: -(-len(self.others) // MOST_PLACEBOS)]
         effects, scores = self._measured(regions, np.resize(self.switchers, len(regions)))
@@ -84,13 +84,11 @@ class Case:
 
     def lead(self) -> float:
         """A drift in the last steps before adoption, in standard errors."""
-        if not len(self._adopters):
-            return 0.0
         steps, length = self._gaps.shape[1], round(LEAD * self._design.basis.window)
         drift = np.clip((np.arange(steps) + 1 - self._starts[:, None]) / length + 1, 0, 1)
         rough = self._design.rough(self._policy)[self._adopters]
         columns = self._unit * np.concatenate([FREE * drift[..., None], rough], -1)
-        wanted = np.eye(columns.shape[-1])[[0] * len(columns)]
+        wanted = np.eye(1, columns.shape[-1]).repeat(len(columns), 0)
         gaps = self._gaps[self._adopters]
         return by_region(self._record, self._adopters, gaps, columns, wanted).pooled
 
