@@ -22,7 +22,7 @@ from model.decisions.answer import (
 )
 from model.decisions.request import AttributionRequest
 from model.decisions.shares.removals import Removals
-from model.decisions.shares.shapley import MOST_EXACT, Coalition, shapley_weights
+from model.decisions.shares.shapley import MOST_EXACT, Coalition, sampling_error, shapley_weights
 from model.reports.figures import Form, amount, percent, shown, signed
 from model.reports.words.cautions import about_the_basis, about_the_edits
 from model.reports.words.notes import notes
@@ -60,6 +60,9 @@ def attribute(
 
     stacked = np.stack(np.broadcast_arrays(*(values[coalition] for coalition in weights)))
     shares = np.tensordot(list(weights.values()), stacked, (0, 0))
+    multiplies = np.array([[outcome.link == "log"] for outcome in record.outcome_types])
+    totals = stacked[:, _BASELINE] + stacked[:, _COUNT]
+    shares[:, _COUNT] -= multiplies * sampling_error(weights, totals)
     grounds = [evidence(removals.without([name]))[0] for name in removals.names]
     none, outcomes = values[frozenset()], {}
     for index, outcome in enumerate(record.outcome_types):
@@ -94,12 +97,13 @@ def _value(rollout: Rollout, weights: Float[np.ndarray, "outcome region"]) -> Va
     # Logs are taken cell by cell. The log of a total would show an interaction between any two
     # policies whose effects differ from day to day, even if they merely multiply.
     counts = logs = Paired.nothing()
-    for _, block, _ in blocks(rollout):
+    for _, block, scenario in blocks(rollout):
         counts += block.over(weights).total(axis=1)
         size = np.maximum(block.baseline, 0)
-        ratio = block.effect / np.where(size > 0, size, np.inf)
-        log_ratio = np.log1p(np.maximum(ratio, _LEAST_RATIO - 1, out=ratio), out=ratio)
-        logs += Paired(size, size * log_ratio).over(weights).total(axis=1)
+        # The tiny term is lost in any positive baseline, and any other has no weight.
+        terms = scenario / (size + _LEAST_RATIO**3)
+        np.log(np.maximum(terms, _LEAST_RATIO, out=terms), out=terms)
+        logs += Paired(size, np.multiply(terms, size, out=terms)).over(weights).total(axis=1)
     return np.stack(np.broadcast_arrays(counts.baseline, counts.effect, logs.relative))
 
 
