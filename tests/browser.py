@@ -1,7 +1,9 @@
 """Real Chromium, for the dashboard and the brief."""
 
 import json
+import re
 import shutil
+import time
 from contextlib import contextmanager
 from urllib.parse import parse_qs, urlencode
 
@@ -12,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
 LAPTOP = {"width": 1440, "height": 900}
-PHONE = {"width": 360, "height": 740}
+PHONE = {"width": 390, "height": 720}
 
 
 @contextmanager
@@ -49,11 +51,16 @@ class Tab:
         self.page.close()
         self.check()
 
-    def refused(self, status):
-        """Chromium logs every 4xx, so a test that provokes one claims it."""
-        claimed = [error for error in self.errors if f"status of {status}" in error]
+    def refused(self, why):
+        """Chromium logs every failed request, so a test that provokes one claims it."""
+        claimed = [error for error in self.errors if re.search(f"(status of |ERR_){why}", error)]
         self.errors = [error for error in self.errors if error not in claimed]
         return len(claimed)
+
+    def start(self):
+        """On the opening page, as a visitor with no link."""
+        self.page.goto(self.url)
+        return self.answered()
 
     def open(self, scenario, view="ask", **shown):
         query = urlencode({"scenario": json.dumps(scenario), "show": json.dumps(shown)})
@@ -82,6 +89,35 @@ class Tab:
         self.page.get_by_role("button", name=name, exact=True).first.click()
         return self
 
+    def choose(self, *names, within="main"):
+        """Regions, by typing in the first list of them."""
+        menu = self.page.locator(f"{within} .regions").first
+        menu.locator("summary").click()
+        for name in names:
+            menu.get_by_label("Find a region").fill(name)
+            self.page.keyboard.press("Enter")
+        self.page.keyboard.press("Escape")
+        return self
+
+    def fill(self, within="dialog", **values):
+        for name, value in values.items():
+            control = self.page.locator(f"{within} [name={name}]")
+            is_list = control.evaluate("control => control.matches('select')")
+            (control.select_option if is_list else control.fill)(str(value))
+        return self
+
+    def apply(self, **values):
+        """Fill in the open form, and wait for the answer to it."""
+        self.fill(**values).press("Apply").page.wait_for_selector("dialog", state="detached")
+        return self.answered()
+
+    def edit(self, **values):
+        return self.press("New edit").apply(**values)
+
+    def cautions(self):
+        items = self.page.get_by_label("Cautions").first.locator("li")
+        return items.evaluate_all("items => items.map(item => item.firstChild.data)")
+
     def bars(self, policy):
         return self.page.locator(f"[data-policy={json.dumps(policy)}] .bar")
 
@@ -96,14 +132,15 @@ class Tab:
         mouse.up()
         return self
 
-    def swipe(self, part, right=0, down=0):
-        """With a finger, which the browser may take for a scroll. Playwright itself only taps."""
-        x, y = _point_on(part, 0.5)
+    def swipe(self, part, right=0, down=0, seconds=0.4):
+        """With a finger, which the browser may take for a scroll or a tap."""
+        (x, y), began = _point_on(part, 0.5), time.time()
         path = [[{"x": x + right * step / 4, "y": y + down * step / 4}] for step in range(5)]
         kinds = ["touchStart", *4 * ["touchMove"], "touchEnd"]
         screen = self.page.context.new_cdp_session(self.page)
-        for kind, points in zip(kinds, [*path, []], strict=True):
-            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        for step, (kind, points) in enumerate(zip(kinds, [*path, []], strict=True)):
+            event = {"type": kind, "touchPoints": points, "timestamp": began + seconds * step / 5}
+            screen.send("Input.dispatchTouchEvent", event)
         screen.detach()
         return self
 

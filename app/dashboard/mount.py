@@ -1,5 +1,6 @@
 """Serving the dashboard's files at `/`."""
 
+import mimetypes
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
 STATIC = Path(__file__).with_name("static")
+# Windows' registry often calls these plain text, which a browser refuses to run.
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 HEADERS = {
     # Revalidating keeps a browser from mixing the modules of two releases.
     "Cache-Control": "no-cache",
@@ -26,6 +29,9 @@ class _Files(StaticFiles):
 
 
 def mount_dashboard(app: FastAPI) -> None:
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
+
     @app.get("/", include_in_schema=False)
     async def dashboard() -> Response:
         return FileResponse(STATIC / "index.html", headers=HEADERS)

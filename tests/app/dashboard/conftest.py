@@ -19,6 +19,7 @@ def shared_tab(browser, server):
 @pytest.fixture
 def tab(shared_tab):
     yield shared_tab
+    shared_tab.page.evaluate("sessionStorage.clear()")
     shared_tab.page.goto("about:blank")
     shared_tab.page.set_viewport_size(LAPTOP)
     shared_tab.check()

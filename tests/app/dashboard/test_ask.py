@@ -1,179 +1,138 @@
-"""In the demo world's R09, masks are on from 28 January to 16 March and 27 April to 26 May."""
-
-import re
+"""The answer is to the question that was asked. Each test begins on the opening page."""
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.brief.test_words import EDITS
 from tests.browser import PHONE
-from tests.servers import lift_masks
 
-UNEDITED = {"model": "demo", "edits": []}
-WINTER = "Masks from 28 January 2021 to 16 March 2021"
-SPRING = "Masks from 27 April 2021 to 26 May 2021"
-OBSERVED_DAYS = 240
+LIFT = {"op": "remove", "policy": "masks", "start": "2021-05-01", "end": "2021-05-26"}
 
 
-@pytest.fixture
-def bramfield(tab):
-    return tab.open(UNEDITED, regions=["R09"])
+def told(answer, outcome="cases"):
+    return [one["text"] for one in answer["cautions"] if one["outcome"] in (None, outcome)]
 
 
-def pixels(tab, days):
-    """Measured from the line that marks the end of the data."""
-    percent = tab.page.locator(".timeline").evaluate("e => e.style.getPropertyValue('--as-of')")
-    width = tab.page.locator(".track").first.bounding_box()["width"]
-    return days * width * float(percent.rstrip("%")) / 100 / OBSERVED_DAYS
-
-
-def test_it_opens_on_a_worked_example_drawn_from_the_answer(server, tab):
-    answer = server.ask(tab.open({"model": "demo"}).scenario)
-    series = answer["series"]["cases"]
-    assert answer["summary"]["cases"]["effect"]["median"] != 0
-    assert tab.sentence == answer["summary"]["cases"]["sentence"]
-    expect(tab.page.get_by_label("Evidence")).to_contain_text("Weak evidence")
+def test_it_opens_on_a_marked_example_in_the_words_and_numbers_of_the_api(server, tab):
+    page, answer = tab.start().page, server.ask(tab.scenario)
+    summary, series = answer["summary"]["cases"], answer["series"]["cases"]
+    assert summary["effect"]["median"] != 0
+    expect(page.locator(".question")).to_contain_text("An example")
+    assert page.locator(".edits .text").all_inner_texts() == answer["question"]["edits"]
+    assert (tab.sentence, tab.cautions()) == (summary["sentence"], told(answer))
     drawn = {trace.get("name"): trace["y"] for trace in tab.traces("Observed, baseline")}
     assert drawn["Baseline"] == series["baseline"]["median"]
     assert drawn["Scenario"] == series["scenario"]["median"]
     assert drawn["Cumulative effect"] == series["cumulative_effect"]["median"]
-    assert drawn["Observed"][-5:] == series["observed"][-5:]
+    assert drawn["Observed"][-5:] == [count for count in series["observed"] if count][-5:]
 
     tab.press("Deaths").press("Per 100,000")
-    assert tab.sentence == answer["summary"]["deaths"]["sentence"]
-    people = sum(answer["regions"]["deaths"]["population"])
+    rates = answer["summary"]["deaths"]["per_100k"]
+    assert (tab.sentence, tab.cautions()) == (rates["sentence"], told(answer, "deaths"))
+    expect(page.locator(".headline dd").first).to_contain_text(
+        rates["figures"]["baseline"]["value"]
+    )
+    expect(page.get_by_text("Deaths per 100,000, with 90%")).to_be_visible()
+    listed = page.locator(".ranking strong").all_inner_texts()
+    assert listed == [region["effect"]["value"] for region in rates["most_affected"]]
     total = answer["series"]["deaths"]["cumulative_effect"]["median"][-1]
-    assert tab.traces("Observed, baseline")[-1]["y"][-1] == pytest.approx(1e5 * total / people)
+    drawn = tab.traces("Observed, baseline")[-1]["y"][-1]
+    assert drawn == pytest.approx(1e5 * total / rates["population"])
 
 
-def test_dragging_a_start_again_amends_one_edit_and_undo_steps_back(server, bramfield):
-    tab, grip = bramfield, bramfield.bars("masks").nth(1).locator(".start")
-    tab.drag(grip, pixels(tab, -14)).answered()
-    assert tab.spans("masks") == [WINTER, "Masks from 13 April 2021 to 26 May 2021"]
-    earlier = server.ask(tab.scenario)
-    assert tab.sentence == earlier["summary"]["cases"]["sentence"]
+def test_the_first_edit_replaces_the_example_and_window_and_curves_follow_it(server, tab):
+    page = tab.start().choose("Bramfield").answered().page
+    page.reload()
+    tab.answered().edit(**LIFT)
+    asked = {"model": "demo@1", "dataset": "demo@1", "edits": [LIFT | {"regions": ["R09"]}]}
+    assert tab.scenario == asked
+    assert tab.sentence == server.ask(asked)["summary"]["cases"]["sentence"]
+    expect(page.locator(".question")).not_to_contain_text("example")
 
-    tab.drag(grip, pixels(tab, 7)).answered()
-    assert [(edit["op"], edit["days"]) for edit in tab.scenario["edits"]] == [("shift", -7)]
-    assert tab.scenario["end"] == earlier["end"]
-    assert tab.press("Undo").answered().sentence == earlier["summary"]["cases"]["sentence"]
-    tab.page.keyboard.press("Control+z")
-    assert tab.answered().spans("masks") == [WINTER, SPRING]
-    assert tab.press("Redo").answered().scenario["edits"][0]["days"] == -14
+    page.get_by_title("Change this edit").click()
+    tab.choose("Bramfield", "R01", within="dialog").apply(start="2021-08-01", end="2021-12-31")
+    assert tab.scenario.keys() == asked.keys()
+    assert server.ask(tab.scenario)["end"] >= "2021-12-31"
+    expect(page.get_by_label("Region of the curves")).to_have_value("R01")
 
-
-def test_a_span_can_be_moved_lengthened_shortened_and_drawn(bramfield):
-    tab, spring = bramfield, bramfield.bars("masks").nth(1)
-    tab.drag(spring, pixels(tab, 10)).answered()
-    assert tab.spans("masks")[1] == "Masks from 7 May 2021 to 5 June 2021"
-    tab.drag(spring.locator(".end"), pixels(tab, 20)).answered()
-    assert tab.spans("masks")[1] == "Masks from 7 May 2021 to 25 June 2021"
-    tab.drag(tab.bars("masks").first.locator(".end"), pixels(tab, -6)).answered()
-    assert tab.spans("masks")[0] == "Masks from 28 January 2021 to 10 March 2021"
-    track = tab.page.locator("[data-policy=masks] .track")
-    tab.drag(
-        track, pixels(tab, 9), across=pixels(tab, 250.5) / track.bounding_box()["width"]
-    ).answered()
-    assert tab.spans("masks")[2] == "Masks from 10 September 2021 to 19 September 2021"
-    assert tab.scenario["end"] > "2021-09-19"
-
-
-def test_a_finger_drags_a_bar_sideways_and_scrolls_over_it_without_editing(tab):
-    tab.page.set_viewport_size(PHONE)
-    grip = tab.open(UNEDITED, regions=["R09"]).bars("masks").nth(1).locator(".start")
-    tab.swipe(grip, right=pixels(tab, -28)).answered()
-    assert tab.spans("masks") == [WINTER, "Masks from 30 March 2021 to 26 May 2021"]
-    edited, scrolled = tab.scenario, tab.page.evaluate("scrollY")
-    tab.swipe(grip, right=8, down=-120)
-    assert tab.page.evaluate("scrollY") > scrolled
-    assert tab.answered().scenario == edited
-
-
-def test_a_listed_order_is_kept_when_its_form_is_applied_again(tab):
-    order = {"op": "reorder", "policies": ["schools_closed", "masks"], "gap_days": 7}
-    tab.open({"model": "demo", "edits": [order]}).page.get_by_title("Change this edit").click()
-    tab.page.get_by_label("Move the end too").check()
-    assert tab.press("Apply").answered().scenario["edits"] == [order | {"keep_length": True}]
-
-
-def test_the_keyboard_moves_lifts_adds_and_swaps(bramfield):
-    tab, keyboard = bramfield, bramfield.page.keyboard
-    tab.bars("masks").nth(1).focus()
-    keyboard.press("Shift+ArrowRight")
-    expect(tab.bars("masks").nth(1)).to_have_accessible_name(re.compile("from 4 May"))
-    keyboard.press("ArrowLeft")
-    expect(tab.bars("masks").nth(1)).to_have_accessible_name(re.compile("from 3 May"))
-    keyboard.press("Delete")
-    assert tab.answered().spans("masks") == [WINTER]
-
-    keyboard.press("Enter")
-    tab.page.get_by_label("From", exact=True).fill("2021-07-01")
-    keyboard.press("Enter")
-    assert tab.answered().spans("masks") == [WINTER, "Masks from 1 July 2021 onward"]
-
-    tab.press("New edit")
-    for name, value in ("op", "reorder"), ("policy", "masks"), ("other", "schools_closed"):
-        tab.page.select_option(f"dialog [name={name}]", value)
-    tab.press("Apply").answered()
-    assert tab.spans("masks")[0].startswith("Masks from 3 February")
-    assert tab.spans("schools_closed")[0].startswith("Schools closed from 28 January")
-
-
-def test_one_drag_moves_the_starts_of_all_chosen_regions_and_no_others(server, tab):
-    tab.open(UNEDITED).page.get_by_text("All 24 regions").click()
-    for name in "oakd", "bram":
-        tab.page.get_by_label("Find a region").fill(name)
-        tab.page.keyboard.press("Enter")
-    tab.page.keyboard.press("Escape")
-    tab.drag(tab.bars("masks").first.locator(".start"), pixels(tab, 5)).answered()
-    assert tab.scenario["edits"][0]["regions"] == ["R01", "R09"]
-    changed = {r for change in server.ask(tab.scenario)["changes"] for r in change["regions"]}
-    assert changed == {"R01", "R09"}
-
-
-def test_a_late_reply_never_overwrites_a_newer_one(server, tab):
-    tab.open(lift_masks())
-    held = []
-    tab.page.route("**/v1/scenarios", lambda route: held.append(route), times=1)
-    with tab.page.expect_request("**/v1/scenarios"):
-        tab.press("Clear")
-    newer = tab.press("Undo").answered().sentence
-    assert newer == server.ask(lift_masks())["summary"]["cases"]["sentence"]
-    held[0].fulfill(json=server.ask(UNEDITED))
-    tab.page.wait_for_timeout(200)
-    assert tab.sentence == newer
-
-
-def test_a_refusal_is_shown_and_nothing_stale_can_be_handed_over(tab):
-    page = tab.open(lift_masks()).page
     page.get_by_role("button", name="Window:").click()
-    page.get_by_label("Count up to").fill("2031-01-01")
-    tab.press("Apply")
-    expect(page.get_by_role("alert")).to_contain_text("Use a date from")
+    tab.apply(end="2021-06-01").edit(op="add", policy="schools_closed", start="2021-09-01")
+    assert tab.scenario["end"] == "2021-06-01"
+    assert "end" not in tab.press("Let the window follow the edits").answered().scenario
+
+
+def test_a_swap_is_one_edit_that_keeps_both_policies_and_reopens_whole(tab):
+    page = tab.start().choose("Bramfield", "R01", "R02").page
+    tab.edit(op="swap", policy="masks", other="schools_closed")
+    (swap,) = tab.scenario["edits"]
+    assert (swap["regions"], swap["keep_length"]) == (["R01", "R02", "R09"], True)
+    page.get_by_title("Change this edit").click()
+    assert tab.apply().scenario["edits"] == [swap]
+    tab.choose("R01", "R02").answered()
+    assert tab.spans("masks")[0] == "Masks from 3 Feb 2021 to 22 Mar 2021"
+    assert tab.spans("schools_closed")[0].startswith("Schools closed from 28 Jan 2021")
+
+
+def test_a_refused_or_unanswered_change_leaves_the_page_as_it_was(server, tab):
+    page = tab.start().choose("Bramfield").edit(**LIFT).page
+    before = (tab.scenario, tab.sentence, tab.spans("masks"))
+    page.get_by_role("button", name="Window:").click()
+    tab.fill(end="2031-01-01").press("Apply")
+    expect(page.locator("dialog").get_by_role("alert")).to_contain_text("Use a date from")
+    assert tab.press("Close").refused(422) == 1
+
+    page.context.set_offline(True)
+    tab.bars("masks").first.press("Delete")
+    expect(page.get_by_role("alert")).to_contain_text("That change was not made")
+    page.context.set_offline(False)
+    assert (tab.scenario, tab.sentence, tab.spans("masks")) == before
+    assert len(tab.press("Try again").answered().scenario["edits"]) == 2
+    assert tab.refused("INTERNET_DISCONNECTED")
+
+    held, late = [], server.ask(before[0])
+    page.route("**/v1/scenarios", lambda route: held.append(route), times=1)
+    with page.expect_request("**/v1/scenarios"):
+        tab.press("Undo")
     expect(page.get_by_role("button", name="Brief")).to_be_disabled()
-    page.get_by_role("alert").get_by_text("Undo").click()
-    assert tab.answered().scenario["end"] == "2021-06-11"
-    assert tab.refused(422) == 1
+    newer = tab.press("Redo").answered().sentence
+    held[0].fulfill(json=late)
+    page.wait_for_timeout(200)
+    assert tab.sentence == newer != before[1]
 
 
-def test_edits_read_as_in_the_brief_and_one_that_does_nothing_is_pointed_out(tab):
-    page = tab.open({"model": "demo", "edits": list(EDITS.values())}).page
-    assert page.locator(".edits .text").all_inner_texts() == list(EDITS)
-    expect(page.locator(".notice", has_text="already off")).to_be_visible()
+def test_packages_doses_assumptions_rules_thresholds_and_costs_reach_the_answer(server, tab):
+    page = tab.start().press("New edit").fill(op="scale", policy=" ", start="2021-05-01").page
+    for name in "Masks", "Schools closed":
+        page.locator("dialog").get_by_label(name, exact=True).check()
+    tab.apply().edit(op="assume", name="a new strain", low=1.1, high=1.3, start="2021-06-01")
+    tab.edit(op="rule", policy="masks", on_above=200, off_below=50, start="2021-06-01")
+    tab.press("Costs").page.get_by_label("Cost a region-day").first.fill("10")
+    tab.apply().page.get_by_text("Peak, capacity and R").click()
+    tab.fill(".capacity", threshold=3000, generation_days=5).press("Show")
+    expect(page.locator(".capacity")).to_contain_text("Scenario R")
 
-
-def test_a_forecast_and_a_quick_training_are_pointed_out(server, tab):
-    ahead = lift_masks(end="2021-12-31")
-    (forecast,) = (note for note in server.ask(ahead)["notes"] if note["kind"] == "forecast")
-    notices = tab.open(ahead).page.locator(".notice")
-    for told in forecast["text"], "only a quick training":
-        expect(notices.filter(has_text=told)).to_be_visible()
+    answer = server.ask(tab.answered().scenario)
+    scale, assume, rule = answer["request"]["edits"]
+    assert (scale["policy"], scale["factor"]) == (["masks", "schools_closed"], 0.5)
+    assert (assume["ratio"], rule["on_above"], rule["off_below"]) == ([1.1, 1.3], 200, 50)
+    assert tab.cautions() == told(answer)
+    summary = answer["summary"]["cases"]
+    for text in answer["rules"][0]["sentence"], summary["figures"]["cost"]["value"]:
+        expect(page.locator(".headline")).to_contain_text(text)
+    expect(page.locator(".capacity")).to_contain_text(
+        summary["figures"]["days_above_scenario"]["value"]
+    )
+    drawn = {trace.get("name"): trace["y"] for trace in tab.traces("Observed, baseline")}
+    assert drawn["Smoothed peak"] == [
+        summary["peak"][name]["median"] for name in ("baseline", "scenario")
+    ]
+    assert page.locator(".ask whatif-chart").evaluate("c => c.layout.shapes.at(-1).y0") == 3000
 
 
 def test_every_view_fits_a_phone(tab):
     tab.page.set_viewport_size(PHONE)
-    tab.open({"model": "demo"})
+    tab.start().press("Add to comparison")
     for view in "Compare", "Timing", "Attribution", "Plans", "Data", "Models", "Jobs", "Ask":
         expect(tab.go(view).page).to_have_title(f"{view} · whatif")
         expect(tab.page.locator(".busy, .progress, [data-stage=pending]")).to_have_count(0)
+        assert tab.page.get_by_role("alert").all_inner_texts() == []
         assert tab.page.evaluate("document.documentElement.scrollWidth") == PHONE["width"], view

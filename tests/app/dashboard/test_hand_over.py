@@ -5,6 +5,15 @@ from playwright.sync_api import expect
 
 from tests.servers import lift_masks
 
+NOTE_WHAT_IS_WRITTEN = """() => {
+  const pen = CanvasRenderingContext2D.prototype, write = pen.fillText;
+  window.written = [];
+  pen.fillText = function (text, ...place) {
+    window.written.push(text);
+    write.call(this, text, ...place);
+  };
+}"""
+
 
 def downloaded(tab, label):
     with tab.page.expect_download() as download:
@@ -32,22 +41,35 @@ def test_a_link_that_cannot_be_restored_says_why(tab):
     tab.open(lift_masks(model="demo@99"), "compare")
     expect(tab.page.get_by_role("alert")).to_contain_text("99")
     assert tab.refused(404) == 1
+    tab.page.goto(
+        tab.page.url.replace("#compare", "#ask").replace("%4099", "").replace("masks", "x")
+    )
+    expect(tab.page.get_by_role("alert")).to_contain_text("'x'")
+    tab.page.get_by_text("Start afresh").click()
+    expect(tab.answered().page.locator(".question")).to_contain_text("An example")
+    assert tab.refused(422)
 
 
-def test_every_download_holds_the_answer(server, tab):
-    answer = server.ask(tab.open(lift_masks()).scenario)
+def test_every_download_holds_the_whole_question_and_its_answer(server, tab):
+    edits = [{"op": "remove", "policy": "masks", "regions": [f"R0{n}"]} for n in range(1, 7)]
+    answer = server.ask(tab.open(lift_masks(edits=edits)).scenario)
+    tab.press("Deaths").press("Per 100,000").page.evaluate(NOTE_WHAT_IS_WRITTEN)
     files = {}
     for label in "Table (CSV)", "Table (xlsx)", "Chart (PNG)", "Weekly quantiles (hubverse)":
         tab.page.get_by_text("Download", exact=True).click()
         files[label] = downloaded(tab, label)
     assert files["Table (CSV)"] == server.client.get(f"/v1/scenarios/{answer['id']}/table").content
-    assert pl.read_excel(BytesIO(files["Table (xlsx)"])).height == 24 * 42 * 2
-    assert files["Chart (PNG)"].startswith(b"\x89PNG")
+    sheets = pl.read_excel(BytesIO(files["Table (xlsx)"]), sheet_id=0).values()
+    assert pl.read_csv(files["Table (CSV)"]).height in [sheet.height for sheet in sheets]
     assert pl.read_csv(files["Weekly quantiles (hubverse)"])["output_type_id"].n_unique() == 23
 
-    tab.press("Deaths").press("Brief")
-    sentence = answer["summary"]["deaths"]["sentence"]
-    expect(tab.page.frame_locator("iframe").locator("h1")).to_have_text(sentence)
+    sentence = answer["summary"]["deaths"]["per_100k"]["sentence"]
+    assert files["Chart (PNG)"].startswith(b"\x89PNG")
+    written = " ".join(tab.page.evaluate("window.written"))
+    for text in sentence, *answer["question"]["edits"], *tab.cautions():
+        assert text in written
+
+    expect(tab.press("Brief").page.frame_locator("iframe").locator("h1")).to_have_text(sentence)
     assert sentence in downloaded(tab, "Save as HTML").decode()
 
 

@@ -1,19 +1,18 @@
 from playwright.sync_api import expect
 
 from tests.browser import Tab
-from tests.servers import Deployment, lift_masks, ok
-from workers.store.keys import create_key
+from tests.servers import Deployment, ok
+from workers.store.keys import create_key, revoke_key
 
 
 def test_from_files_to_a_first_answer_and_on_to_later_versions(server, tab, tmp_path, demo_files):
-    tab.page.goto(f"{tab.url}/#data")
-    upload(tab, demo_files, tmp_path)
-    assert ok(server.client.get("/v1/datasets/mine"))["dataset"] == "mine@1"
-    train(tab, server)
+    upload(tab.start().go("Data"), demo_files, tmp_path)
+    train_through_an_outage(tab, server)
     promote_and_roll_back(tab, server)
     append_and_ask_the_newest(tab, tmp_path)
     retrain_from_the_champion(tab, server)
     watch_a_training_and_cancel_it(tab)
+    delete_it_all(tab, server)
 
 
 def test_an_empty_home_asks_for_data_and_a_guarded_one_for_a_key(browser, tmp_path):
@@ -25,45 +24,63 @@ def test_an_empty_home_asks_for_data_and_a_guarded_one_for_a_key(browser, tmp_pa
         expect(page.get_by_text("No data yet")).to_be_visible()
 
         home = server.open_home()
-        _, secret = create_key(home, "ana", "analyst")
-        home.close()
+        key, secret = create_key(home, "ana", "analyst")
         page.reload()
         page.get_by_label("Key", exact=True).fill("wrong")
         expect(tab.press("Use this key").page.get_by_role("alert")).to_contain_text("unknown")
         page.get_by_label("Key", exact=True).fill(secret)
         expect(tab.press("Use this key").page.get_by_text("an operator's key")).to_be_visible()
         assert secret not in page.url
-        tab.press("API key").press("Forget the key")
-        expect(page.get_by_text("This server needs an API key")).to_be_visible()
+        expect(tab.press("API key").page.locator("dialog")).to_contain_text("the key “ana”")
+
+        revoke_key(home, key.id)
+        home.close()
+        tab.press("Close").press("API key")
+        expect(page.locator("dialog").get_by_role("alert")).to_contain_text("revoked")
+        expect(tab.press("Forget the key").page.get_by_text("needs an API key")).to_be_visible()
         assert tab.refused(401)
         tab.close()
 
 
 def upload(tab, files, scratch):
-    page = tab.page
+    page, counts = tab.page, scratch / "counts.csv"
+    whole = (files / "observations.csv").read_text().replace("cases", "Ill", 1)
+    counts.write_text(f"{whole}2021-08-30,R01,many,0\n")
     page.get_by_label("Dataset name").fill("mine")
-    for table in "policies", "regions", "flows":
+    for table in "policies", "regions":
         page.set_input_files(f"[name={table}]", files / f"{table}.csv")
-    renamed = scratch / "counts.csv"
-    renamed.write_text((files / "observations.csv").read_text().replace("date,", "seen_at,", 1))
-    page.set_input_files("[name=observations]", renamed)
-    expect(tab.press("Upload").page.get_by_role("alert")).to_contain_text("counts.csv")
-    assert tab.refused(422) == 1
+    page.set_input_files("[name=observations]", counts)
+    page.get_by_label("Read Ill of observations as").select_option("cases")
+    expect(page.locator(".sheet").first).to_contain_text("2021-01-03")
+    expect(page.locator(".preview:not([aria-busy])").get_by_role("alert")).to_contain_text("many")
 
-    page.get_by_text("How to read the files").click()
-    page.get_by_label("Rename headers").fill("seen_at = date")
-    expect(tab.press("Check only").page.get_by_text("which were not stored")).to_be_visible()
+    counts.write_text(whole)
+    expect(tab.press("Check only").page.get_by_role("alert")).to_contain_text("Choose it again")
+    page.set_input_files("[name=observations]", counts)
+    expect(page.get_by_text("which were not stored")).to_be_visible()
     found = tab.press("Upload").page.locator(".card", has_text="Found in mine@1")
     expect(found).to_contain_text("3 Jan 2021 to 30 Aug 2021")
+    expect(found).to_contain_text("cases (count)")
 
 
-def train(tab, server):
+def train_through_an_outage(tab, server):
     page = tab.page
     page.get_by_text("Train on it").click()
     page.get_by_label("Effort").select_option("quick")
     page.get_by_text("Declare which way").click()
     page.get_by_role("combobox", name="Masks").select_option("decrease")
-    expect(tab.press("Train").page.get_by_text("mine@1 is trained")).to_be_visible()
+
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    page.route("**/v1/trainings", lose_the_reply, times=1)
+    page.route("**/v1/jobs/*", lambda route: route.abort(), times=2)
+    tab.press("Train").press("Try again")
+    expect(page.get_by_text("mine@1 is trained")).to_be_visible()
+    assert tab.refused("FAILED")
+    assert len(ok(server.client.get("/v1/jobs?kind=training&subject=mine"))) == 1
+
     card = ok(server.client.get("/v1/models/mine@1"))
     assert card["options"]["directions"] == {"masks": "decrease"}
     horizons = card["evaluation"]["backtests"][0]["by_horizon"]
@@ -71,9 +88,7 @@ def train(tab, server):
     placebos = card["evaluation"]["placebos"]
     assert tab.traces("Real and placebo")[2]["x"] == [check["estimate"] for check in placebos]
     assert tab.press("Ask it").answered().scenario["model"] == "mine@1"
-    expect(
-        tab.open(lift_masks(model="mine")).page.get_by_text("given the declaration")
-    ).to_be_visible()
+    assert tab.start().scenario["model"] == "demo@1"
 
 
 def promote_and_roll_back(tab, server):
@@ -82,20 +97,25 @@ def promote_and_roll_back(tab, server):
     page = tab.go("Models").page
     for label, champion in ("Promote", "mine@2"), ("Roll back to this", "mine@1"):
         page.get_by_role("row", name=f"{champion} cagode").get_by_text(label).click()
-        expect(
-            page.get_by_role("row").filter(has_text="mine@").filter(has_text="Champion")
-        ).to_contain_text(champion)
+        expect(page.get_by_role("heading", name=f"Model card: {champion}")).to_be_visible()
+        reigning = page.get_by_role("row").filter(has_text="mine@").filter(has_text="Champion")
+        expect(reigning).to_contain_text(champion)
         assert ok(server.client.get("/v1/models/mine"))["model"] == champion
 
 
 def append_and_ask_the_newest(tab, scratch):
     tab.page.get_by_role("row", name="mine@2 cagode").get_by_text("Ask").click()
-    page = tab.answered().go("Data").page
-    (scratch / "more.csv").write_text("date,region,cases,deaths\n2021-08-31,R01,5,0\n")
+    page = tab.answered().press("Add to comparison").go("Data").page
+    week = "".join(f"2021-08-{day},R01,5,0\n" for day in range(25, 32))
+    (scratch / "more.csv").write_text(f"date,region,cases,deaths\n{week}")
     page.get_by_label("Dataset name").fill("mine")
     page.set_input_files("[name=observations]", scratch / "more.csv")
-    page.get_by_label("Add these rows").check()
-    expect(tab.press("Upload").page.get_by_text("Found in mine@2")).to_be_visible()
+    (scratch / "orders.csv").write_text("region,policy,start,end\nR01,masks,2021-08-26,\n")
+    page.set_input_files("[name=policies]", scratch / "orders.csv")
+    tab.press("Upload").press("Add the rows instead")
+    found = page.locator(".card", has_text="Found in mine@2")
+    expect(found).to_contain_text("3 Jan 2021 to 31 Aug 2021")
+    assert tab.refused(409) == 1
 
     tab.go("Ask")
     for offer in "Ask the champion", "Use the newer data":
@@ -103,10 +123,21 @@ def append_and_ask_the_newest(tab, scratch):
         tab.answered()
     assert (tab.scenario["model"], tab.scenario["dataset"]) == ("mine@1", "mine@2")
 
+    for model in "demo@1", "mine@1":
+        page.get_by_label("Model").select_option(model)
+        page.wait_for_url(f"**{model.replace('@', '%40')}*")
+        if model == "demo@1":
+            expect(page.get_by_text("Use the newer data")).to_have_count(0)
+            tab.answered().press("Add to comparison")
+    expect(page.get_by_text("Use the newer data")).to_be_visible()
+    expect(tab.go("Compare").page.locator(".verdict tbody")).to_contain_text("mine@2, data")
+    expect(tab.press("Rerun all on mine@1").page.locator(".verdict")).to_contain_text(
+        "mine@1, data"
+    )
+
 
 def retrain_from_the_champion(tab, server):
-    page = tab.go("Models").page
-    page.get_by_label("Effort").select_option("quick")
+    page = tab.go("Models").fill("main", dataset="mine@2", name="MINE").page
     page.get_by_label("Start from the champion").check()
     expect(page.get_by_role("combobox", name="Masks")).to_have_value("decrease")
     expect(tab.press("Train").page.get_by_text("mine@3 is trained")).to_be_visible()
@@ -118,10 +149,21 @@ def retrain_from_the_champion(tab, server):
 def watch_a_training_and_cancel_it(tab):
     page = tab.page
     page.reload()
-    page.get_by_label("Method").select_option("tcfimt")
-    tab.press("Train")
+    tab.fill("main", dataset="mine@2", method="tcfimt").press("Train")
     assert tab.traces("Losses so far")[0]["y"]
-    expect(tab.go("Jobs").page.get_by_role("row", name="Training mine Running")).to_be_visible()
-    expect(
-        tab.press("Cancel").page.get_by_role("row", name="Training mine Cancelled")
-    ).to_be_visible()
+    tab.go("Jobs").fill("main", subject="mine")
+    expect(page.get_by_role("row", name="Training mine Running")).to_be_visible()
+    expect(page.locator(".card", has_text="Workers")).to_contain_text("cpu")
+    tab.press("Cancel all that match").press("Cancel them")
+    expect(page.get_by_role("row", name="Training mine Cancelled")).to_be_visible()
+
+
+def delete_it_all(tab, server):
+    page = tab.go("Data").press("Delete mine@2").page
+    expect(page.locator("dialog dl")).to_contain_text("mine@3")
+    page.get_by_label("Every version of mine").check()
+    expect(page.locator("dialog dl")).to_contain_text("mine@1")
+    expect(tab.press("Delete for good").page.locator("#toast")).to_have_text("mine is deleted.")
+    assert server.client.get("/v1/models/mine").status_code == 404
+    expect(tab.go("Jobs").page.get_by_role("row", name="Deletion mine@1").first).to_be_visible()
+    assert tab.go("Ask").answered().scenario["model"] == "demo@1"

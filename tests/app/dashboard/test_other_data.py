@@ -41,7 +41,7 @@ def test_a_cohort_is_asked_one_system_at_a_time(server, tab, tmp_path):
     panel = tumour.simulate(tumour.CohortSpec(seed=1, patients=30, days=30)).panel
     cohort = store(server, "patients", tmp_path, panel, outcomes=["volume"])
     assert tab.open(cohort).scenario["system"] == "P00001"
-    assert tab.page.get_by_text("Per 100,000").count() == 0
+    assert tab.page.get_by_text("Per 100,000").is_hidden()
     tab.page.get_by_label("System").fill("p00007")
     tab.page.keyboard.press("Enter")
     expect(tab.page.get_by_label("System")).to_have_value("P00007")
@@ -52,15 +52,24 @@ def test_a_cohort_is_asked_one_system_at_a_time(server, tab, tmp_path):
     expect(brief.locator("header")).to_contain_text("P00007")
 
 
-def test_many_regions_are_dots_and_their_names_stay_text(server, tab, tmp_path):
+def test_many_regions_are_dots_and_can_be_found_and_grouped_and_their_names_stay_text(
+    server, tab, tmp_path
+):
     many = world(regions=130, days=90)
     panel = replace(many.panel, policies=tuple(f"{MARKUP}{n}" for n in range(3)))
     names = [f"{MARKUP}{name}" for name in panel.regions]
-    page = tab.open(store(server, "marked", tmp_path, panel, many.regions | {"name": names})).page
+    names[-2:] = "Arkansas", "Kansas"
+    told = {"name": names, "country": ["North"] * 2 + ["South"] * 128}
+    page = tab.open(store(server, "marked", tmp_path, panel, many.regions | told)).page
     assert page.locator(".map circle").count() == 130
-    assert page.locator(".ranking .name").first.inner_text().startswith(MARKUP)
+    assert MARKUP in page.locator(".ranking").inner_text()
     page.get_by_text("All 130 regions").click()
-    expect(page.get_by_text("50 more. Type to find them.")).to_be_visible()
+    expect(page.get_by_text("52 more. Type to find them.")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(tab.choose("Kansas").page.locator(".regions summary")).to_have_text("Kansas")
+    tab.choose("Kansas", "north").edit(op="add")
+    assert tab.scenario["edits"][0]["regions"] == ["North"]
+    expect(page.get_by_role("heading", name="Cases by day, North")).to_be_visible()
 
     brief = tab.press("Brief").page.frame_locator("iframe")
     expect(brief.locator(".question")).to_contain_text(MARKUP)

@@ -1,20 +1,12 @@
-import polars as pl
 import pytest
-from playwright.sync_api import expect
 
-from app.brief.words import figure
-from tests.servers import ok
-
-REOPENED = {
-    "model": "demo",
-    "edits": [
-        {"op": "remove", "policy": "schools_closed", "regions": ["R09"], "start": "2021-04-01"}
-    ],
-}
+BOUNDS = ("lower", "upper")
+REOPENED = {"op": "remove", "policy": "schools_closed", "start": "2021-04-01"}
 
 
-def test_the_map_tells_spillover_from_edited_regions(tab):
-    page = tab.open(REOPENED).page
+def test_the_map_tells_spillover_and_leads_to_a_regions_own_answer(server, tab):
+    page = tab.start().choose("Bramfield").edit(**REOPENED).page
+    answer = server.ask(asked := tab.scenario)
     places = page.locator(".map g").evaluate_all("all => all.map(g => g.getAttribute('transform'))")
     assert len(set(places)) == 24
     assert page.locator(".map .edited").all_text_contents() == ["R09"]
@@ -22,51 +14,31 @@ def test_the_map_tells_spillover_from_edited_regions(tab):
     assert ranked[0] == "Bramfield"
     assert ranked[1].endswith("spillover")
 
+    neighbour = answer["summary"]["cases"]["most_affected"][1]["region"]
+    own = server.ask(asked | {"over": [neighbour]})
+    page.locator(f"[data-region={neighbour}]").click()
+    drawn = {trace.get("name"): trace["y"] for trace in tab.answered().traces("Observed, baseline")}
+    series = own["series"]["cases"]
+    assert drawn["Scenario"] == pytest.approx(series["scenario"]["median"])
+    assert drawn["Cumulative effect"] == pytest.approx(series["cumulative_effect"]["median"])
+    assert drawn["Observed"][-5:] == series["observed"][-5:]
+    assert tab.sentence == answer["summary"]["cases"]["sentence"]
+
+    assert tab.press("Make this the answer").answered().scenario["over"] == [neighbour]
+    assert tab.sentence == own["summary"]["cases"]["sentence"]
+
 
 def test_the_map_hatches_the_effects_that_could_go_either_way(server, tab):
-    policies = ok(server.client.get("/v1/models/demo"))["policies"]
+    policies = server.client.get("/v1/models/demo").json()["policies"]
     slightest = min(policies, key=lambda card: abs(card["effect"]["cases"]["median"]))["policy"]
     seen = set()
     for policy in slightest, "schools_closed":
-        scenario = {"model": "demo", "edits": [{"op": "add", "policy": policy}]}
-        found = server.ask(scenario)["regions"]["cases"]
         tab.page.goto("about:blank")
-        tab.open(scenario)
-        largest = pl.DataFrame({"region": found["region"], **found["effect"]}).top_k(
-            3, by=pl.col("median").abs()
-        )
-        for row in largest.iter_rows(named=True):
-            fill = tab.page.locator(f"[data-region={row['region']}]").get_attribute("fill")
-            assert ("hatched" in fill) == (row["lower"] <= 0 <= row["upper"])
+        answer = server.ask(tab.start().edit(op="add", policy=policy).scenario)
+        found = answer["regions"]["cases"]
+        for region in (row["region"] for row in answer["summary"]["cases"]["most_affected"][:3]):
+            lower, upper = (found["effect"][k][found["region"].index(region)] for k in BOUNDS)
+            fill = tab.page.locator(f"[data-region={region}]").get_attribute("fill")
+            assert ("hatched" in fill) == (lower <= 0 <= upper)
             seen.add("hatched" in fill)
     assert seen == {True, False}
-
-
-def test_a_region_has_curves_of_its_own_with_the_bounds_of_its_own_draws(server, tab):
-    answer, page = server.ask(REOPENED), tab.open(REOPENED).page
-    table = pl.read_csv(server.client.get(f"/v1/scenarios/{answer['id']}/table").content)
-    rows = table.filter(region="R09", outcome="cases")
-    page.locator("[data-region=R09]").click()
-    observed, _, baseline, band, scenario, _, effect = tab.answered().traces("Observed, baseline")
-    assert observed["y"][-5:] == baseline["y"][-5:] == rows["baseline"].to_list()[-5:]
-    assert scenario["y"] == pytest.approx(rows["scenario"].to_list())
-    # A missing day is a gap, so the band is a shape for each run of reported days.
-    assert None in scenario["y"]
-    outline = []
-    for run in rows.with_columns(run=pl.col("scenario").is_null().cum_sum()).partition_by("run"):
-        known = run.drop_nulls()
-        outline += [*known["scenario_upper"], *known["scenario_lower"].reverse(), None]
-    assert band["y"] == pytest.approx(outline)
-    assert effect["y"] == pytest.approx(rows["effect"].to_list())
-
-    totals = answer["regions"]["cases"]
-    place = totals["region"].index("R09")
-    lower, upper = (figure(totals["effect"][k][place], signed=True) for k in ("lower", "upper"))
-    expect(page.get_by_text("Effect on cases in Bramfield")).to_contain_text(f"{lower} to {upper}")
-
-    tab.press("Per 100,000").page.reload()
-    rates = 1e5 * rows["effect"] / totals["population"][place]
-    assert tab.answered().traces("Observed, baseline")[-1]["y"] == pytest.approx(rates.to_list())
-
-    page.get_by_label("Region of the curves").select_option("")
-    assert tab.answered().traces("Observed, baseline")[-1]["name"] == "Cumulative effect"

@@ -1,23 +1,24 @@
-// The scenarios that are set aside to be compared.
+// The scenarios that are set aside to be compared. Each dataset has a comparison of its own.
 
-import { bareName } from "./lib/words.js";
-import { MOST_COMPARED, request, sameRequest, state, update } from "./state.js";
+import { desk, keep, request, same, update } from "./state.js";
 
-export const LETTERS = "ABCD";
+export const LETTERS = [..."ABCD"];
 
-/** Scenarios can be compared across model versions, but only on the same data. */
-const subject = ({ dataset, system }) => JSON.stringify([bareName(dataset), system]);
+/** Whole requests, since each keeps its own model version. */
+export const compared = () => desk().compared?.slice(0, LETTERS.length) ?? [];
 
-export const comparable = () =>
-  state.compared.filter((each) => subject(each) === subject(request()));
+export function setCompared(requests) {
+  keep({ compared: requests });
+  update();
+}
 
 /** Returns what to tell the user. */
 export function addToComparison() {
-  const others = comparable();
-  if (others.some((each) => sameRequest(each, request())))
+  const others = compared();
+  if (others.some((each) => same(each, request())))
     return "This scenario is already in the comparison.";
-  if (others.length === MOST_COMPARED)
+  if (others.length === LETTERS.length)
     return "The comparison holds four scenarios. Remove one there first.";
-  update({ compared: [...others, request()] });
+  setCompared([...others, request()]);
   return `Added to the comparison as ${LETTERS[others.length]}.`;
 }

@@ -1,35 +1,38 @@
 // Entering and forgetting the API key.
 
-import { call, storedKey, storeKey } from "./lib/api.js";
+import { call, get, storedKey, storeKey } from "./lib/api.js";
 import { button, checkbox, field, form, input, submit } from "./lib/controls.js";
 import { fill, h } from "./lib/dom.js";
 import { dialog, failure, hint } from "./lib/widgets.js";
-import { events, state } from "./state.js";
+import { events } from "./state.js";
 
-export const keyDialog = () => dialog("API key", keyStatus(), keyForm());
-
-function keyStatus() {
-  const { caller } = state;
-  if (caller?.key) return hint(`You are using the key “${caller.name}”, an ${caller.role}'s.`);
-  return caller && hint("This server has no keys, so you need none.");
+export function keyDialog() {
+  const status = h("div");
+  dialog("API key", status, keyForm());
+  // A key may have been revoked since the page last used it.
+  get("me").then(
+    (caller) => fill(status, standing(caller)),
+    (error) => fill(status, storedKey() && failure(error)),
+  );
 }
 
+const standing = ({ key, name, role }) =>
+  hint(
+    key
+      ? `You are using the key “${name}”, an ${role}'s.`
+      : "This server has no keys, so you need none.",
+  );
+
 export function keyForm() {
-  const problem = h("div");
   const use = (key, lasting) => {
     storeKey(key, lasting);
     element.closest("dialog")?.close();
-    state.caller = null;
     events.dispatchEvent(new Event("catalog"));
   };
   const onSubmit = async (data) => {
     const key = data.get("key").trim();
-    try {
-      await call("GET", "me", { key });
-      use(key, data.has("lasting"));
-    } catch (error) {
-      fill(problem, failure(error));
-    }
+    await call("GET", "me", { key });
+    use(key, data.has("lasting"));
   };
   const rules = { required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" };
   const element = form(
@@ -37,7 +40,6 @@ export function keyForm() {
     onSubmit,
     field("Key", input("password", "key", null, rules)),
     checkbox("Remember it on this device", { name: "lasting" }),
-    problem,
     h(
       "div.row",
       null,

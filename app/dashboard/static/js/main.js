@@ -1,31 +1,24 @@
 // Starts the page, and shows the view that the address names.
 
+import { readAddress, viewName, writeAddress } from "./address.js";
 import { askView } from "./ask/view.js";
+import { loadCatalog, openingModel } from "./catalog.js";
+import { dataView } from "./data/view.js";
+import { attributionView } from "./decide/attribution.js";
+import { compareView } from "./decide/compare.js";
+import { plansView } from "./decide/plans.js";
+import { timingView } from "./decide/timing.js";
 import { example } from "./example.js";
+import { jobsView } from "./jobs/view.js";
 import { keyForm } from "./key.js";
-import { ask, get, newestOnly } from "./lib/api.js";
+import { newestOnly } from "./lib/api.js";
 import { button } from "./lib/controls.js";
-import { newestFirst } from "./lib/days.js";
 import { fill, h } from "./lib/dom.js";
 import { failure, loading, placeholder } from "./lib/widgets.js";
+import { modelsView } from "./models/view.js";
 import { drawPickers } from "./pickers.js";
 import { provisos } from "./provisos.js";
-import {
-  events,
-  readAddress,
-  sameRequest,
-  scenarioOf,
-  state,
-  viewName,
-  writeAddress,
-} from "./state.js";
-import { attributionView } from "./views/attribution.js";
-import { compareView } from "./views/compare.js";
-import { dataView } from "./views/data.js";
-import { jobsView } from "./views/jobs.js";
-import { modelsView } from "./views/models.js";
-import { plansView } from "./views/plans.js";
-import { timingView } from "./views/timing.js";
+import { desk, events, keep, same, scenarioOf, state } from "./state.js";
 import { loadWorld } from "./world.js";
 
 const QUESTIONS = new Map([
@@ -51,50 +44,41 @@ async function show() {
     link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
     if (link.ariaCurrent) document.title = `${link.text} · whatif`;
   }
+  document.querySelector("dialog")?.close();
   fill(main, loading());
-  const view = await prepare(name, signal).catch((error) => () => refusal(error));
+  const view = await prepare(name, signal).catch(refusal);
   if (signal.aborted) return;
   drawPickers();
-  fill(main, view(signal));
+  fill(main, view);
 }
 
 async function prepare(name, signal) {
-  const [caller, models, datasets] = await Promise.all(
-    ["me", "models", "datasets"].map((path) => get(path, signal)),
-  );
-  Object.assign(state, { caller, models, datasets: newestFirst(datasets) });
-  if (OPERATIONS.has(name)) return OPERATIONS.get(name);
+  await loadCatalog(signal);
+  if (OPERATIONS.has(name)) return OPERATIONS.get(name)(signal);
   const link = readAddress();
-  if (link) await enter(link.wanted, link.shown, signal);
-  else if (!state.models.length) return welcome;
-  else if (!state.world) await enter({ model: newestChampion().model }, {}, signal);
+  if (link) await enter(link, signal);
+  else if (!state.models.length) return welcome();
+  else if (!state.world) await enter({ wanted: { model: openingModel().model } }, signal);
   writeAddress();
-  const view = QUESTIONS.get(name) ?? askView;
-  return (lifetime) => h("div.stack", null, h("div.columns", null, provisos()), view(lifetime));
+  events.addEventListener("change", writeAddress, { signal });
+  return h("div.stack", null, provisos(), (QUESTIONS.get(name) ?? askView)(signal));
 }
 
-const newestChampion = () => newestFirst(state.models).find((card) => card.champion);
-
-/** Make a request the current one. Without `edits`, it is the worked example. */
-async function enter(wanted, shown, signal) {
+/** Make a link's request the current one. Without `edits`, it is the worked example. */
+async function enter({ wanted, isExample, shown, questions, isRevisit }, signal) {
   const keys = ["model", "dataset", "system"];
   const isSame = state.world && keys.every((key) => state.world.question[key] === wanted[key]);
   const world = isSame ? state.world : await loadWorld(wanted, signal);
-  let scenario = example(world);
-  if (wanted.edits) {
-    // The server checks a link's scenario, so that only a sound one becomes the state.
-    const answer = await ask("scenarios", { ...wanted, ...world.question }, { signal });
-    scenario = scenarioOf(answer.request);
-  }
   signal.throwIfAborted();
-  const past = isSame
-    ? [...state.past, state.scenario].filter((old) => !sameRequest(old, scenario))
-    : [];
+  const scenario = wanted.edits
+    ? { ...scenarioOf(wanted), isExample }
+    : { edits: example(world), isExample: true };
+  const past = isSame ? [...state.past, state.scenario].filter((old) => !same(old, scenario)) : [];
   Object.assign(state, shown, { world, scenario, past, future: [] });
+  keep(isRevisit ? { ...questions, ...desk() } : questions);
   if (!world.card.outcomes.includes(state.outcome)) [state.outcome] = world.card.outcomes;
-  const known = new Set(world.regions.map(({ region }) => region));
-  if (!state.regions?.every((region) => known.has(region))) state.regions = null;
-  if (!known.has(state.charted)) state.charted = null;
+  if (!state.regions?.every(world.knows)) state.regions = null;
+  if (!world.knows(state.charted)) state.charted = null;
 }
 
 const welcome = () =>

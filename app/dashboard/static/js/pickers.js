@@ -1,9 +1,11 @@
 // Choosing what is asked about: the model, the system and the outcome.
 
+import { addressed, open, viewName } from "./address.js";
+import { areAlike, cardOf } from "./catalog.js";
 import { keyDialog } from "./key.js";
 import { button, input, named, segments, select } from "./lib/controls.js";
 import { fill, h } from "./lib/dom.js";
-import { addressed, cardOf, open, request, state, update, viewName } from "./state.js";
+import { request, state, update } from "./state.js";
 
 export function drawPickers() {
   const { world } = state;
@@ -28,12 +30,12 @@ function modelPicker(world) {
   return select("model", options, world.card.model, attributes);
 }
 
-/** Another version of the same model keeps the scenario, if it knows the same policies. */
+/** A model of the same data and policies keeps the user's scenario. */
 export function askModel(model, view) {
-  const card = cardOf(model);
-  const policies = String(card.policies.map(({ policy }) => policy));
-  const keeps = state.world?.card.name === card.name && String(state.world.policies) === policies;
-  open(view, keeps ? { ...request(), model, dataset: undefined } : { model });
+  const { world, scenario } = state;
+  const isAlike = world && areAlike(world.card, cardOf(model));
+  const kept = isAlike && (scenario.isExample ? world.question : request());
+  open(view, { ...kept, model, dataset: undefined });
 }
 
 function systemPicker({ systems, question }) {

@@ -1,45 +1,60 @@
 // A model with the data that it answers from: all that stays fixed while scenarios change.
 
-import { get, query } from "./lib/api.js";
-import { dayOf } from "./lib/days.js";
+import { spansByPolicy } from "./calendar.js";
+import { get, query, send } from "./lib/api.js";
+import { timeGrid } from "./lib/grid.js";
 
 const alphabet = new Intl.Collator("en", { numeric: true });
 
 export async function loadWorld({ model, dataset, system }, signal) {
   const card = await get(`models/${encodeURIComponent(model)}`, signal);
-  const asked = { dataset: dataset ?? card.dataset, system };
-  const [data, observed] = await Promise.all([
-    get(`datasets/${encodeURIComponent(asked.dataset)}?${query({ system })}`, signal),
-    observations(asked, signal),
-  ]);
+  const path = `datasets/${encodeURIComponent(dataset ?? card.dataset)}?${query({ system })}`;
+  const data = await get(path, signal);
+  const question = { model: card.model, dataset: data.dataset, system: data.system ?? undefined };
+  const unedited = await preview(question, signal);
+  const grid = timeGrid(data);
   const names = new Map(data.regions.map(({ region, name }) => [region, name ?? region]));
-  const stepDays = data.step === "week" ? 7 : 1;
-  const first = dayOf(data.first) - stepDays + 1;
-  const reported = (_, step) => card.outcomes.some((name) => observed.values[name]?.[step] != null);
+  const groups = new Map(Object.entries(data.groups ?? {}));
+  const nameOf = (region) => names.get(region) ?? region;
+  const byName = (codes) => [...codes].sort((a, b) => alphabet.compare(nameOf(a), nameOf(b)));
   return {
     card,
-    observed,
+    grid,
     /** The fields that every question about it begins with. */
-    question: { model: card.model, dataset: data.dataset, system: data.system ?? undefined },
+    question,
     systems: data.systems,
     regions: data.regions,
-    byName: data.regions.toSorted((a, b) =>
-      alphabet.compare(names.get(a.region), names.get(b.region)),
-    ),
-    spans: Map.groupBy(data.spans, (span) => span.policy),
-    hasLevels: data.spans.some((span) => span.level !== 1),
+    groups: byName(groups.keys()),
+    /** What can be chosen: the groups, and then the regions. */
+    places: [...new Set([...byName(groups.keys()), ...byName(names.keys())])],
+    nameOf,
+    knows: (place) => names.has(place) || groups.has(place),
+    /** The regions of some places or, with null, all. */
+    membersOf: (places) => [
+      ...new Set(places?.flatMap((place) => groups.get(place) ?? place) ?? names.keys()),
+    ],
     policies: card.policies.map(({ policy }) => policy),
-    nameOf: (region) => names.get(region) ?? region,
-    stepDays,
-    /** The first day of the first step. */
-    first,
-    /** The first day after the history that the model needs. */
-    editable: first + card.history_steps * stepDays,
-    /** The last day with an observation. */
-    last: dayOf(observed.date.findLast(reported) ?? data.last),
+    recorded: spansByPolicy(grid, unedited.calendar.baseline),
+    hasLevels: unedited.calendar.baseline.some((run) => run.level !== 1),
+    /** The first step after the history that the model needs. */
+    editable: card.history_steps,
+    /** The last step with an observation. */
+    last: grid.holding(unedited.as_of),
   };
 }
 
-/** What was reported in one `region` or, without one, summed over all. */
+/** What a request comes to, in words and as a calendar, without solving it. */
+export const preview = (body, signal) => send("POST", "scenarios/preview", { body, signal });
+
+/** What was reported in some `region`s together or, without any, in all. */
 export const observations = ({ dataset, system, region }, signal) =>
   get(`datasets/${encodeURIComponent(dataset)}/series?${query({ system, region })}`, signal);
+
+/** The window that holds those of some previews. */
+export const windowOf = (outlines) => ({
+  start: outlines.map(({ start }) => start).sort()[0],
+  end: outlines
+    .map(({ end }) => end)
+    .sort()
+    .at(-1),
+});

@@ -1,8 +1,7 @@
 // What the edits came to, and what the numbers rest on.
 
-import { longDate, period } from "../lib/days.js";
 import { fill, h } from "../lib/dom.js";
-import { card, hint, reasons } from "../lib/widgets.js";
+import { card, footnotes, hint, reasons } from "../lib/widgets.js";
 import { titled } from "../lib/words.js";
 
 const LISTED = 200;
@@ -16,7 +15,7 @@ export function details() {
     card("What the numbers rest on", null, notes),
   );
 
-  function show(answer) {
+  function show({ answer }) {
     const more = answer.changes.length - LISTED;
     fill(
       changes,
@@ -27,13 +26,9 @@ export function details() {
     fill(
       notes,
       reasons([
-        `Totals are over all regions, from ${period(answer.start, answer.end)}.`,
-        `The baseline is what was reported, up to ${longDate(answer.as_of)}.`,
-        "Each figure is a median of its own, so they need not add up.",
-        "The scenario differs only by the edits: no other policy reacts to them.",
-        "Effects are learned from what followed each switch, not from a trial. Anything " +
-          "unrecorded that changed with a policy is counted as its effect, and no interval allows for that.",
-        ...answer.notes.map((note) => note.text),
+        `Figures are for ${answer.question.over}, from ${answer.question.period}.`,
+        ...answer.assumptions,
+        ...footnotes(answer),
       ]),
       hint(`Model ${answer.model} · Dataset ${answer.dataset}`),
     );

@@ -1,142 +1,88 @@
-// Edits and the window as forms, for exact dates and for the keyboard.
+// Forms for what a scenario holds beside its edits: what is counted, and what policies cost.
 
-import { swaps } from "../edits.js";
-import {
-  checkbox,
-  dateField,
-  field,
-  form,
-  given,
-  input,
-  named,
-  select,
-  submit,
-} from "../lib/controls.js";
-import { isoOf } from "../lib/days.js";
-import { fill, h } from "../lib/dom.js";
+import { asOfField, givenDates } from "../inquiry.js";
+import { dateField, form, givenNumber, numberField, submit } from "../lib/controls.js";
+import { h } from "../lib/dom.js";
 import { regionField, regionPicker } from "../lib/regions.js";
-import { dialog, failure, hint } from "../lib/widgets.js";
-import { setScenario, state } from "../state.js";
-
-const OPS = [
-  ["remove", "Lift a policy"],
-  ["add", "Add a policy"],
-  ["shift", "Start a policy earlier or later"],
-  ["reorder", "Swap the starts of two policies"],
-];
+import { dialog, hint } from "../lib/widgets.js";
+import { titled } from "../lib/words.js";
+import { request, same, setScenario, state } from "../state.js";
+import { preview } from "../world.js";
 
 /**
- * `draft` fills the form in; from a bar, it also has the dates of its `starts`.
- * `calendar(policy)` gives the spans that a swap goes by.
+ * A form whose data `read` turns into a value, of which `placed` makes a scenario. It stays open
+ * with the server's reason if that is refused, and otherwise `onDone` gets the value.
  */
-export function editDialog(draft, calendar, onDone) {
-  const { world } = state;
-  const picker = regionPicker(world, draft.regions ?? null);
-  const [fields, problem] = [h("div.fields"), h("div")];
-  // The calendar already shows a listed swap, so swapping again would undo it. Its order is edited.
-  const isOrdered = draft.op === "reorder";
-  const policies = named(world.policies);
-  const op = select("op", OPS, draft.op, { onchange: redraw });
-  const body = form(
-    "stack",
-    apply,
-    field("Edit", op),
-    fields,
-    problem,
-    h("div.row", null, submit("Apply")),
-  );
-
-  function draw({ policy = draft.policies?.[0], start, end }) {
-    const moves = op.value === "shift" || op.value === "reorder";
-    const every = op.value === "remove" ? [["", "Every policy"]] : [];
-    const isEvery = draft.policy == null && state.scenario.edits.includes(draft);
-    const other =
-      draft.policies?.[1] ?? world.policies.find((name) => name !== (policy ?? world.policies[0]));
-    const days = input("number", "days", draft.days ?? 7, {
-      required: true,
-      min: -3660,
-      max: 3660,
-    });
-    const level = input("number", "level", draft.level, {
-      min: 1e-6,
-      step: "any",
-      placeholder: "Usual",
-    });
-    fill(
-      fields,
-      field("Policy", select("policy", [...policies, ...every], policy ?? (isEvery ? "" : null))),
-      op.value === "reorder" &&
-        field(isOrdered ? "Starts before" : "Swap with", select("other", policies, other)),
-      op.value === "shift" && field("Days later (negative: earlier)", days),
-      op.value === "add" && world.hasLevels && field("Level", level),
-      regionField(picker),
-      h(
-        "div.fields.whole",
-        null,
-        dateField(moves ? "For starts from" : "From", "start", start),
-        dateField(moves ? "For starts up to" : "Up to", "end", end),
-      ),
-      moves && checkbox("Move the end too", { name: "keep_length", checked: draft.keep_length }),
-      hint("An empty date means no limit."),
-    );
-  }
-
-  function redraw() {
-    const typed = Object.fromEntries(new FormData(body));
-    const bar = op.value === "shift" ? draft.starts : null;
-    draw({ ...typed, ...bar });
-  }
-
-  function apply(data) {
-    const [policy, regions] = [given(data, "policy"), picker.value];
-    const dates = { start: given(data, "start"), end: given(data, "end") };
-    const keep_length = data.has("keep_length");
-    const pair = [policy, data.get("other")];
-    const reorders = () =>
-      isOrdered
-        ? [{ ...draft, policies: draft.policies.toSpliced(0, 2, ...pair), regions, ...dates }]
-        : swaps(calendar, pair, regions, dates);
-    const own = {
-      add: { level: Number(data.get("level")) || undefined },
-      shift: { days: Number(data.get("days")), keep_length },
-    };
-    const edits =
-      op.value === "reorder"
-        ? reorders().map((edit) => ({ ...edit, keep_length }))
-        : [{ op: op.value, policy, regions, ...dates, ...own[op.value] }];
-    const refuse = (message) => fill(problem, failure({ message }));
-    if (dates.start > dates.end) return refuse("The second date is before the first.");
-    if (!edits.length)
-      return refuse("In none of these regions do both policies start, on different days.");
+export function scenarioDialog(title, { read, placed = (value) => value, onDone }, ...children) {
+  async function apply(data) {
+    const value = read(data);
+    await preview(request(placed(value)));
+    if (!element.open) return;
     element.close();
-    return onDone(edits);
+    onDone(value);
   }
-
-  draw(draft);
-  const element = dialog("Edit the calendar", body);
+  const element = dialog(
+    title,
+    form("stack", apply, children, h("div.row", null, submit("Apply"))),
+  );
 }
 
 export function windowDialog() {
   const { scenario, world } = state;
-  const apply = (data) => {
-    element.close();
-    const [start, end, as_of] = ["start", "end", "as_of"].map((name) => given(data, name));
-    setScenario({ ...scenario, start, end, as_of });
+  const picker = regionPicker(world, scenario.over);
+  const read = (data) => {
+    // A threshold was set for the regions that were counted then.
+    const thresholds = same(picker.value, scenario.over) ? scenario.thresholds : undefined;
+    return { ...scenario, ...givenDates(data), thresholds, over: picker.value ?? undefined };
   };
-  const known = { min: isoOf(world.first), max: isoOf(world.last) };
-  const body = form(
-    "stack",
-    apply,
+  scenarioDialog(
+    "What is counted",
+    {
+      read,
+      onDone: (next) => setScenario(next, !same(next.over, scenario.over) && { charted: null }),
+    },
     h(
       "div.fields",
       null,
       dateField("Count from", "start", scenario.start),
       dateField("Count up to", "end", scenario.end),
+      hint("Left empty, the window follows the edits and covers their lag."),
+      regionField(picker, "Totals over"),
+      asOfField(scenario),
+      hint("After the last day of data that is used, the baseline is a forecast."),
     ),
-    hint("Left empty, the window is the twelve weeks from the first changed day."),
-    dateField("Use data up to", "as_of", scenario.as_of, known),
-    hint("After this day the baseline is a forecast. Left empty, it is the last observed day."),
-    h("div.row", null, submit("Apply")),
   );
-  const element = dialog("Window", body);
+}
+
+export const COSTS = [
+  ["cost_per_day", "Cost a region-day"],
+  ["cost_per_person_day", "Cost a person-day"],
+];
+
+export function costsDialog() {
+  const { scenario, world } = state;
+  const named = [...scenario.edits, ...(scenario.against ?? [])]
+    .filter((edit) => edit.op !== "assume")
+    .flatMap((edit) => edit.policy ?? edit.policies ?? world.policies);
+  const policies = [...new Set(named)];
+  const fieldsOf = (policy, row) => {
+    const known = scenario.costs?.find((cost) => cost.policy === policy);
+    const fields = COSTS.map(([key, label]) =>
+      numberField(label, `${key} ${row}`, known?.[key] || null, { min: 0 }),
+    );
+    return h("fieldset.fields", null, h("legend", null, h("strong", null, titled(policy))), fields);
+  };
+  const read = (data) => {
+    const costs = policies.flatMap((policy, row) => {
+      const amounts = COSTS.map(([key]) => [key, givenNumber(data, `${key} ${row}`)]);
+      return amounts.some(([, value]) => value) ? { policy, ...Object.fromEntries(amounts) } : [];
+    });
+    return { ...scenario, costs: costs.length ? costs : undefined };
+  };
+  scenarioDialog(
+    "What the policies cost",
+    { read, onDone: setScenario },
+    hint("In your own units. The answer then gives its cost, and the cost of each unit avoided."),
+    h("div.stack.scrolls", null, policies.map(fieldsOf)),
+  );
 }

@@ -1,22 +1,21 @@
-// Dragging bars, and moving them with the keyboard.
+// What dragging a bar does, and moving it with the keyboard.
 
-import { moveEnd, moveStart, removeBar, startsOf } from "../edits.js";
-import { isoOf, period, shortDate } from "../lib/days.js";
+import { datesOf, lifting, moveEnd, moveStart, startsOf } from "../edits.js";
 import { h } from "../lib/dom.js";
-import { shifted } from "../lib/words.js";
-import { state } from "../state.js";
+import { ownEdits, state } from "../state.js";
+import { drag } from "./drag.js";
 
 /** Key presses closer together than this make one edit. */
 const PAUSE_MS = 250;
-/** A pointer that moves less than this has clicked. */
-const SLOP_PX = 3;
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** The timeline must not redraw while `isBusy()`, and is told by `redraw` when it may again. */
 export function gestures(rows, { setEdits, compose }, redraw) {
-  const { world } = state;
-  const step = world.stepDays;
+  const { grid } = state.world;
   const tip = h("div.tip");
   let isBusy = false;
+  let latest;
 
   function place(element, scale, start, end) {
     element.style.left = scale.at(start);
@@ -41,126 +40,95 @@ export function gestures(rows, { setEdits, compose }, redraw) {
     else redraw();
   }
 
-  /** Calls `onMove(days)` as the pointer moves, and `onDrop(days)` if it ends somewhere new. */
-  function drag(event, track, scale, { onMove, onDrop, onClick }) {
-    if (event.button !== 0) return;
-    event.stopPropagation();
-    const over = new AbortController();
-    const listen = (type, handler) => addEventListener(type, handler, { signal: over.signal });
-    const daysPerPixel = scale.count / track.clientWidth;
-    let days = null;
-    const stop = (edits) => {
-      over.abort();
-      finish(edits);
-    };
+  /** `onMove(steps)` returns the steps that it allows, and `onDrop(steps)` the edits. */
+  function grab(press, track, scale, { onMove, onDrop }) {
+    if (press.button !== 0) return;
+    press.stopPropagation();
+    const stepsPerPixel = scale.count / track.clientWidth;
+    let steps;
     isBusy = true;
-    listen("pointermove", ({ clientX }) => {
-      const pixels = clientX - event.clientX;
-      if (days === null && Math.abs(pixels) < SLOP_PX) return;
-      days = onMove(step * Math.round((pixels * daysPerPixel) / step));
-    });
-    listen("pointerup", () => {
-      stop(days === null ? null : onDrop(days));
-      if (days === null) onClick?.();
-    });
-    listen("pointercancel", () => stop());
-    listen("keydown", ({ key }) => key === "Escape" && stop());
+    latest = drag(
+      press,
+      (pixels) => (steps = onMove(Math.round(pixels * stepsPerPixel))),
+      (isDropped) => finish(isDropped && onDrop(steps)),
+    );
   }
 
   function onTrack(track, policy, scale) {
-    track.addEventListener("pointerdown", (event) => {
-      const share = (event.clientX - track.getBoundingClientRect().left) / track.clientWidth;
-      const anchor =
-        world.first + step * Math.floor((scale.from + share * scale.count - world.first) / step);
+    track.addEventListener("pointerdown", (press) => {
+      const share = (press.clientX - track.getBoundingClientRect().left) / track.clientWidth;
+      const anchor = Math.floor(scale.from + share * scale.count);
       const ghost = h("div.bar");
-      const run = (days) => [
-        Math.max(scale.from, anchor + Math.min(0, days)),
-        Math.min(scale.to, anchor + Math.max(0, days) + step - 1),
-      ];
-      drag(event, track, scale, {
-        onMove(days) {
+      const run = (steps) =>
+        [anchor, clamp(anchor + steps, scale.from, scale.to)].sort((a, b) => a - b);
+      grab(press, track, scale, {
+        onMove(steps) {
+          const { start, end } = datesOf(grid, ...run(steps));
           track.append(ghost);
-          preview(ghost, scale, ...run(days), period(...run(days).map(isoOf)));
-          return days;
+          preview(ghost, scale, ...run(steps), grid.period(start, end));
+          return steps;
         },
-        onDrop(days) {
-          const [start, end] = run(days).map(isoOf);
-          return [
-            ...state.scenario.edits,
-            { op: "add", policy, regions: state.regions, start, end },
-          ];
-        },
+        onDrop: (steps) => [
+          ...ownEdits(),
+          { op: "add", policy, regions: state.regions, ...datesOf(grid, ...run(steps)) },
+        ],
       });
     });
   }
 
   function onBar(element, bar, scale) {
-    const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-    const isPulse = bar.end - bar.start < step;
+    const isPulse = bar.end === bar.start;
     place(element, scale, bar.start, bar.end);
 
     const start = (keepLength) => ({
       onMove(wanted) {
-        const latest = keepLength ? scale.to : Math.min(bar.end, scale.to);
-        const days = clamp(
-          wanted,
-          Math.min(0, world.first + step - bar.start),
-          step * Math.floor((latest - bar.start) / step),
-        );
-        const text = `${shifted(days)}: ${shortDate(isoOf(bar.start + days))}`;
-        preview(element, scale, bar.start + days, bar.end + (keepLength ? days : 0), text);
-        return days;
+        const last = keepLength ? scale.to : Math.min(bar.end, scale.to);
+        const steps = clamp(wanted, Math.min(0, 1 - bar.start), last - bar.start);
+        const text = `${grid.shifted(steps)}: ${grid.name(grid.firstDay(bar.start + steps))}`;
+        preview(element, scale, bar.start + steps, bar.end + (keepLength ? steps : 0), text);
+        return steps;
       },
-      onDrop(days) {
-        if (!days) return null;
-        const edits = moveStart(world, state.scenario.edits, bar, days, keepLength);
-        // The bar may be taken up again before the answer redraws it.
-        bar.start += days;
-        bar.lastStart += days;
-        bar.end += keepLength ? days : 0;
+      onDrop(steps) {
+        if (!steps) return null;
+        const edits = moveStart(grid, ownEdits(), bar, steps, keepLength);
+        // The bar may be taken up again before the server's reply redraws it.
+        bar.start += steps;
+        bar.lastStart += steps;
+        bar.end += keepLength ? steps : 0;
         return edits;
       },
     });
 
-    const end = () => {
-      const edge = Math.min(
-        bar.end,
-        world.first + step * Math.floor((scale.to + 1 - world.first) / step) - 1,
-      );
-      return {
-        onMove(wanted) {
-          const days = Math.max(wanted, bar.start + step - 1 - edge);
-          preview(element, scale, bar.start, edge + days, `Up to ${shortDate(isoOf(edge + days))}`);
-          return days;
-        },
-        onDrop(days) {
-          if (!days) return null;
-          const edits = moveEnd(state.scenario.edits, bar, edge + days);
-          bar.end = edge + days;
-          return edits;
-        },
-      };
-    };
-
-    const openForm = () => {
-      const { policy, regions } = bar;
-      const whole = { op: "remove", start: isoOf(bar.start), end: isoOf(bar.end) };
-      compose({ policy, regions, ...whole, starts: startsOf(world, bar) });
-    };
-
-    element.addEventListener("pointerdown", (event) => {
-      const grip = isPulse
-        ? null
-        : ["start", "end"].find((name) => event.target.matches(`.${name}`));
-      // A wave's outline is no one span's, so only a lone span is carried whole.
-      const moves = grip === "end" ? end() : start(isPulse || (!grip && bar.spans.length === 1));
-      drag(event, element.parentElement, scale, { ...moves, onClick: openForm });
+    const end = (edge = Math.min(bar.end, scale.to)) => ({
+      onMove(wanted) {
+        const steps = Math.max(wanted, bar.start - edge);
+        const text = `Up to ${grid.name(grid.lastDay(edge + steps))}`;
+        preview(element, scale, bar.start, edge + steps, text);
+        return steps;
+      },
+      onDrop(steps) {
+        if (!steps) return null;
+        const edits = moveEnd(grid, ownEdits(), bar, edge + steps);
+        bar.end = edge + steps;
+        return edits;
+      },
     });
 
+    const openForm = () => compose({ ...lifting(grid, bar), starts: startsOf(grid, bar) });
+
+    element.addEventListener("pointerdown", (press) => {
+      const grip = !isPulse && ["start", "end"].find((name) => press.target.matches(`.${name}`));
+      // A wave's outline is no one span's, so only a lone span is carried whole.
+      const moves = grip === "end" ? end() : start(isPulse || (!grip && bar.spans.length === 1));
+      grab(press, element.parentElement, scale, moves);
+    });
+    // A form that opened on release would be under the finger for the click that follows.
+    element.addEventListener("click", () => latest?.wasDrag() || openForm());
+
     let [typed, timer] = [0, null];
-    function nudge(days) {
+    function nudge(steps) {
       const moves = start(isPulse);
-      typed = moves.onMove(typed + days);
+      typed = moves.onMove(typed + steps);
       clearTimeout(timer);
       timer = setTimeout(() => {
         const edits = element.isConnected && moves.onDrop(typed);
@@ -170,14 +138,14 @@ export function gestures(rows, { setEdits, compose }, redraw) {
     }
 
     element.addEventListener("keydown", (event) => {
-      const days = event.shiftKey ? 7 : step;
+      const steps = event.shiftKey ? grid.stride : 1;
       const lift = () => {
         element.closest(".policy").firstChild.focus();
-        setEdits(removeBar(state.scenario.edits, bar));
+        setEdits([...ownEdits(), lifting(grid, bar)]);
       };
       const work = {
-        ArrowLeft: () => nudge(-days),
-        ArrowRight: () => nudge(days),
+        ArrowLeft: () => nudge(-steps),
+        ArrowRight: () => nudge(steps),
         ArrowUp: () => focusNear(element, -1),
         ArrowDown: () => focusNear(element, 1),
         Delete: lift,

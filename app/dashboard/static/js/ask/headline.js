@@ -1,72 +1,61 @@
-// The answer in one sentence, with its evidence beside it.
+// The answer in one sentence, with its cautions under it and its evidence beside it.
 
+import { button } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { badge, worstFirst } from "../lib/grades.js";
-import { scaled } from "../lib/intervals.js";
-import { estimate, facts, hint, reasons } from "../lib/widgets.js";
-import { amount, chance, counted, describe, percent, titled } from "../lib/words.js";
-import { state } from "../state.js";
-import { factorIn, unit } from "./scale.js";
-
-/** A scenario's edits in one line. */
-export function gist({ edits }) {
-  if (!edits.length) return "Leave every policy as it stands";
-  const first = describe(edits[0], state.world.nameOf);
-  return edits.length === 1 ? first : `${first}, and ${counted(edits.length - 1, "more edit")}`;
-}
+import { bearingOn, cautions, figures, hint, reasons } from "../lib/widgets.js";
+import { titled } from "../lib/words.js";
+import { setScenario, state } from "../state.js";
+import { isAboutCurves } from "./capacity.js";
+import { summaryOf } from "./scale.js";
 
 export function headline() {
   const question = h("p.question");
   const sentence = h("h1", { "aria-live": "polite" }, "Working out the answer…");
-  const totals = h("div");
+  const below = h("div.stack.tight");
   const evidence = h("aside.evidence", { "aria-label": "Evidence", tabindex: 0 });
   const element = h(
     "section.headline.result",
     null,
-    h("div", null, question, sentence, totals),
+    h("div", null, question, sentence, below),
     evidence,
   );
 
-  function show(answer) {
-    fill(question, h("span", null, "What if we"), gist(answer.request));
-    fill(sentence, answer.summary[state.outcome].sentence);
-    fill(totals, figures(answer));
+  function show({ answer }) {
+    const summary = summaryOf(answer);
+    const lead = state.scenario.isExample ? "An example: what if we" : "What if we";
+    fill(question, h("span", null, lead), answer.question.text);
+    const [first, ...rest] = summary.sentence.split(/(?<=\)\.)(?= )/);
+    fill(sentence, first, h("span", null, rest));
+    fill(
+      below,
+      answer.rules?.map((rule) => h("p", null, rule.sentence)),
+      cautions(bearingOn(answer.cautions, state.outcome), remedy),
+      figures(leading(summary)),
+    );
     fill(
       evidence,
-      worstFirst(answer.evidence).map(graded),
+      worstFirst(answer.evidence, state.outcome).map(graded),
       !answer.evidence.length && hint("Edit a policy to see how far the data supports the answer."),
     );
   }
   return { element, show };
 }
 
-/** Nothing when there is no effect. A declared direction settles it in advance, so that is said. */
-export function chanceOfDecrease({ summary, notes }) {
-  const { effect, probability_of_decrease: share } = summary[state.outcome];
-  const declared =
-    notes.some(({ kind }) => kind === "direction") && h("small", null, "given the declaration");
-  return (
-    effect.lower < effect.upper &&
-    h("span.estimate", null, h("strong", null, chance(share)), declared)
+/** The sentence has given the effects, and the chart has the figures about its shape. */
+const leading = ({ figures: all }) =>
+  Object.keys(all).flatMap((key) =>
+    ["effect", "edited_regions"].includes(key) || isAboutCurves(key) ? [] : all[key],
   );
-}
 
-function figures(answer) {
-  const summary = answer.summary[state.outcome];
-  const { edited } = answer.regions[state.outcome];
-  const factor = factorIn(null);
-  const total = (interval) => estimate(scaled(interval, factor), amount);
-  const odds = chanceOfDecrease(answer);
-  const spills = edited.includes(true) && edited.includes(false);
-  return facts([
-    [`Baseline${unit()}`, total(summary.baseline)],
-    [`Scenario${unit()}`, total(summary.scenario)],
-    summary.relative_effect && ["Change", estimate(summary.relative_effect, percent)],
-    unit() && [`Effect${unit()}`, estimate(scaled(summary.effect, factor))],
-    spills && !unit() && ["In edited regions", estimate(summary.edited_regions)],
-    spills && !unit() && ["Spillover", estimate(summary.spillover)],
-    odds && ["Chance it is lower", odds],
-  ]);
+function remedy({ kind }) {
+  const { start, end, ...rest } = state.scenario;
+  const free = () => setScenario(rest);
+  return (
+    ["after_window", "window"].includes(kind) &&
+    Boolean(start ?? end) &&
+    button("Let the window follow the edits", free, { class: "link" })
+  );
 }
 
 const graded = ({ policy, grade, reasons: sentences }, place, all) =>

@@ -3,36 +3,34 @@
 import { fill, h } from "../lib/dom.js";
 import { intervalAt, scaled } from "../lib/intervals.js";
 import { card, estimate, hint } from "../lib/widgets.js";
-import { spaced } from "../lib/words.js";
-import { chooseRegions, state } from "../state.js";
+import { spaced, titled } from "../lib/words.js";
+import { focusOn, state, update } from "../state.js";
 import { mapLayout } from "./layout.js";
 import { effectMap } from "./map.js";
-import { factorFor, unit } from "./scale.js";
-
-const RANKED = 12;
+import { factorOf, summaryOf, unit } from "./scale.js";
 
 export function places() {
   const { world } = state;
   const layout = mapLayout(world.regions);
   const choose = (region) => {
-    chooseRegions([region]);
+    update(focusOn([region]));
     document.querySelector(".timeline").scrollIntoView({ block: "nearest" });
   };
   const map = layout && effectMap(world, layout, choose);
-  const [title, bars] = [h("span", null, "Effect by region"), h("div")];
+  const [title, units, bars] = [h("span", null, "Effect by region"), hint(), h("div")];
   const element = h(
     "div.columns.result",
     null,
     map && card(title, null, map.element),
-    card(map ? "Most affected regions" : title, hint("With 90% intervals"), bars),
+    card(map ? "Most affected regions" : title, units, bars),
   );
 
-  function show(answer) {
+  function show({ answer }) {
     const { region, population, edited, unanswerable, effect } = answer.regions[state.outcome];
     const rows = region.map((code, i) => {
       const interval = intervalAt(effect, i);
       return {
-        ...scaled(interval, factorFor(population[i])),
+        ...scaled(interval, factorOf(answer, population[i])),
         region: code,
         name: world.nameOf(code),
         edited: edited[i],
@@ -40,18 +38,20 @@ export function places() {
         unanswerable: unanswerable[i],
       };
     });
-    fill(title, `Effect on ${spaced(state.outcome)}${unit()}, by region`);
+    fill(title, `Effect on ${spaced(state.outcome)}${unit(answer)}, by region`);
     map?.show(rows);
-    fill(bars, ranking(rows));
+    const byCode = new Map(rows.map((row) => [row.region, row]));
+    const ranked = summaryOf(answer).most_affected.map((top) => ({
+      ...byCode.get(top.region),
+      figure: top.effect,
+    }));
+    fill(units, `${titled(state.outcome)}${unit(answer)}, with 90% intervals`);
+    fill(bars, ranking(ranked));
   }
   return { element, show };
 }
 
-function ranking(all) {
-  const rows = all
-    .filter((row) => row.median !== 0)
-    .sort((a, b) => Math.abs(b.median) - Math.abs(a.median))
-    .slice(0, RANKED);
+function ranking(rows) {
   if (!rows.length) return hint("No region is affected.");
   const low = Math.min(0, ...rows.map((row) => row.lower));
   const high = Math.max(0, ...rows.map((row) => row.upper));
@@ -75,7 +75,7 @@ function ranking(all) {
         between("whisker", row.lower, row.upper),
         between("zero", 0, 0),
       ),
-      estimate(row),
+      estimate(row.figure),
     );
   return h("ol.ranking", null, rows.map(item));
 }

@@ -1,17 +1,19 @@
-// Totals, or rates per 100,000 people.
+// Totals, or figures per 100,000 people.
 
 import { state } from "../state.js";
 
-export const hasPopulations = (world) => world.regions.every(({ population }) => population > 0);
+const PEOPLE = 1e5;
 
-const isRate = () => state.perCapita && hasPopulations(state.world);
-
-export const unit = () => (isRate() ? " per 100,000" : "");
-
-export const factorFor = (population) => (isRate() ? 1e5 / population : 1);
-
-/** For one region or, with null, for all together. */
-export function factorIn(code) {
-  const chosen = state.world.regions.filter(({ region }) => code === null || region === code);
-  return factorFor(chosen.reduce((sum, { population }) => sum + population, 0));
+/** The chosen outcome's summary, worded on the chosen scale if it can be. */
+export function summaryOf(answer) {
+  const summary = answer.summary[state.outcome];
+  return { ...summary, ...(state.perCapita && summary.per_100k) };
 }
+
+export const isPerCapita = (answer) => Boolean(summaryOf(answer).population);
+
+export const unit = (answer) => (isPerCapita(answer) ? " per 100,000" : "");
+
+/** What turns a number into the chosen scale: for one region, or for all that the answer covers. */
+export const factorOf = (answer, population = summaryOf(answer).population) =>
+  isPerCapita(answer) ? PEOPLE / population : 1;

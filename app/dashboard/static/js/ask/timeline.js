@@ -1,19 +1,21 @@
 // The calendar as a row for each policy. With several regions, height is the share that have it on.
 
-import { barsOf, changed, coverage, recorded, takesEffect, within } from "../calendar.js";
+import { barsOf, coverage, spansByPolicy, within } from "../calendar.js";
+import { datesOf } from "../edits.js";
 import { button } from "../lib/controls.js";
-import { dayOf, isoOf, shortDate, WINDOW_DAYS } from "../lib/days.js";
 import { fill, h, keepingFocus, svg } from "../lib/dom.js";
-import { counted, during, titled } from "../lib/words.js";
-import { state } from "../state.js";
+import { counted, titled } from "../lib/words.js";
+import { same, state } from "../state.js";
 import { gestures } from "./gestures.js";
+import { scaleFor, ticks } from "./ruler.js";
 
 const KEYS =
-  "Left and right arrows move a bar's start, by a week with Shift. Up and down go to other " +
+  "Left and right arrows move a bar's start, and further with Shift. Up and down go to other " +
   "policies. Delete lifts it, and Enter opens it as a form.";
 
 export function timeline(actions) {
   const { world } = state;
+  const { grid } = world;
   const [axis, rows, key] = [h("div.axis"), h("div.rows"), h("div.legend")];
   rows.append(h("div.ruler", null, axis));
   const element = h("div.timeline", null, rows, key, h("p.keys", { id: "keys" }, KEYS));
@@ -28,102 +30,82 @@ export function timeline(actions) {
     title: "Show only the window",
   });
   const hands = gestures(rows, actions, draw);
-  let answer, baseline, asOf, changes;
+  let shown;
   /** By policy: its row, and what that was drawn from. Most edits leave most rows alone. */
   const drawn = new Map();
 
-  const spansOf = (policy) => changed(world, baseline.get(policy), changes.get(policy) ?? []);
-
-  function show(current) {
-    answer = current;
-    if (asOf !== dayOf(answer.as_of)) {
-      asOf = dayOf(answer.as_of);
-      baseline = new Map(world.policies.map((policy) => [policy, recorded(world, policy, asOf)]));
-    }
-    changes = Map.groupBy(answer.changes.filter(takesEffect), (change) => change.policy);
-    const isFirst = !drawn.size;
+  function show(outline, rules = []) {
+    const { scenario, regions } = state;
+    const [before, after] = ["baseline", "scenario"].map((name) =>
+      Map.groupBy(outline.calendar[name], (run) => run.policy),
+    );
+    const ruled = rules.filter(({ edit }) => same(scenario.edits[edit].regions, regions));
+    const partsOf = (policy) => ({
+      before: before.get(policy) ?? [],
+      after: after.get(policy) ?? [],
+      rule: ruled.findLast((rule) => rule.policy === policy)?.share,
+      isExample: scenario.isExample,
+    });
+    const isFirst = !shown;
+    shown = { outline, partsOf, hasRule: ruled.length > 0 };
     draw();
-    const [edited] = changes.keys();
-    if (isFirst && edited) rows.scrollTop = drawn.get(edited).row.offsetTop - rows.clientHeight / 2;
+    const edited = drawn.get(outline.changes[0]?.policy)?.row;
+    if (isFirst && edited) rows.scrollTop = edited.offsetTop - rows.clientHeight / 2;
   }
 
   function draw() {
-    if (!answer || hands.isBusy()) return;
-    const scale = scaleFor(world, answer, zoom.ariaPressed === "true");
-    const setting = JSON.stringify([scale.from, scale.to, asOf, state.regions]);
+    if (!shown || hands.isBusy()) return;
+    const { outline, partsOf, hasRule } = shown;
+    const scale = scaleFor(world, outline, zoom.ariaPressed === "true");
+    const [start, end, asOf] = [outline.start, outline.end, outline.as_of].map(grid.holding);
     keepingFocus(rows, () => {
       for (const policy of world.policies) {
-        const source = setting + JSON.stringify(changes.get(policy));
+        const parts = partsOf(policy);
+        const source = JSON.stringify([scale, state.regions, parts]);
         const old = drawn.get(policy);
         if (old?.source === source && !old.row.dataset.touched) continue;
-        const row = policyRow(policy, baseline.get(policy), spansOf(policy), scale, hands, actions);
+        const row = policyRow(policy, parts, { ...scale, start }, hands, actions);
         if (old) old.row.replaceWith(row);
         else rows.append(row);
         drawn.set(policy, { source, row });
       }
     });
     const marks = {
-      "--window-start": scale.at(dayOf(answer.start) - world.stepDays + 1),
-      "--window-end": scale.at(dayOf(answer.end) + 1),
+      "--window-start": scale.at(start),
+      "--window-end": scale.at(end + 1),
       "--as-of": asOf > scale.to ? "200%" : scale.at(asOf + 1),
     };
     for (const [name, value] of Object.entries(marks)) element.style.setProperty(name, value);
-    fill(axis, ticks(scale));
+    fill(axis, ticks(grid, scale));
     const item = (kind, text) => h("span.key", null, h(`i.${kind}`), text);
-    const many = (state.regions ?? world.regions).length > 1;
+    const many = world.membersOf(state.regions).length > 1;
     fill(
       key,
       item("kept", many ? "Share of regions with it on" : "In force"),
       item("added", "Added"),
       item("lifted", "Lifted"),
+      hasRule && item("ruled", "Chance that the rule has it on"),
       item("window", "Window"),
       item("origin", "End of data"),
     );
   }
-  return { element, zoom, show, spansOf };
+  return { element, zoom, show };
 }
 
-/** The days on show, and where a day falls among them. */
-function scaleFor({ first, last }, { start, end }, isZoomed) {
-  const ahead = Math.min(WINDOW_DAYS, Math.ceil((last - first) / 4));
-  const margin = Math.ceil(ahead / 3);
-  const from = isZoomed ? Math.max(first, dayOf(start) - margin) : first;
-  const to = isZoomed ? dayOf(end) + margin : Math.max(last + ahead, dayOf(end));
-  const count = to - from + 1;
-  return {
-    from,
-    to,
-    count,
-    at: (day) => `${(100 * (Math.min(Math.max(day, from), to + 1) - from)) / count}%`,
-  };
-}
-
-function ticks({ from, to, count, at }) {
-  const dates = Array.from({ length: count }, (_, i) => isoOf(from + i));
-  const every = [1, 2, 3, 6, 12, 24, 60].find((months) => count / 30 / months <= 7.5) ?? 120;
-  const months = (iso) => 12 * iso.slice(0, 4) + Number(iso.slice(5, 7)) - 1;
-  const starts = dates.filter((iso) => iso.endsWith("-01") && months(iso) % every === 0);
-  const byMonth = starts.length >= 3;
-  const chosen = byMonth ? starts : dates.filter((_, i) => i % Math.ceil(count / 5) === 0);
-  const label = (iso, place) => {
-    const [day, month, year] = shortDate(iso).split(" ");
-    if (!byMonth) return `${day} ${month}`;
-    return month === "Jan" ? year : place === 0 ? `${month} ’${year.slice(2)}` : month;
-  };
-  return chosen
-    .filter((iso) => to - dayOf(iso) > count / 15)
-    .map((iso, place) => h("span", { style: { left: at(dayOf(iso)) } }, label(iso, place)));
-}
-
-function policyRow(policy, before, after, scale, hands, { compose }) {
+function policyRow(policy, parts, scale, hands, { compose }) {
   const { world, regions } = state;
-  const total = (regions ?? world.regions).length;
-  const spans = within(after, regions);
-  const [was, is] = [within(before, regions), spans].map((s) => coverage(s, scale.from, scale.to));
+  const { grid } = world;
+  const members = world.membersOf(regions);
+  const total = members.length;
+  const [before, after] = [parts.before, parts.after].map((runs) =>
+    within(spansByPolicy(grid, runs).get(policy), members),
+  );
+  const [was, is] = [before, after].map((spans) => coverage(spans, scale.from, scale.to));
   const layers = {
     lifted: was,
     added: is,
-    kept: was.map((count, day) => Math.min(count, is[day])),
+    kept: was.map((count, step) => Math.min(count, is[step])),
+    ruled: Array.from(was, (_, i) => total * (parts.rule?.[scale.from + i - scale.start] ?? 0)),
   };
   const picture = svg(
     "svg",
@@ -132,9 +114,11 @@ function policyRow(policy, before, after, scale, hands, { compose }) {
       preserveAspectRatio: "none",
       "aria-hidden": "true",
     },
-    Object.entries(layers).map(([kind, counts]) => svg(`path.${kind}`, { d: outline(counts) })),
+    Object.entries(layers).map(([kind, counts]) => svg(`path.${kind}`, { d: stairs(counts) })),
   );
-  const bars = barsOf(spans, total === 1)
+  // A first edit replaces the example, so it must act on the calendar without it.
+  const spans = parts.isExample ? before : after;
+  const bars = barsOf(grid, spans, total === 1)
     .filter((bar) => bar.end >= scale.from && bar.start <= scale.to)
     .map((bar, index) => {
       const lasting = spans
@@ -147,7 +131,7 @@ function policyRow(policy, before, after, scale, hands, { compose }) {
       });
       return barElement(bar, `${policy} ${index}`, total, scale, hands);
     });
-  const add = () => compose({ op: "add", policy, start: isoOf(world.last + 1) });
+  const add = () => compose({ op: "add", policy, start: grid.firstDay(world.last + 1) });
   const name = button(titled(policy), add, {
     class: "text",
     title: `Add ${titled(policy)}`,
@@ -159,14 +143,16 @@ function policyRow(policy, before, after, scale, hands, { compose }) {
 }
 
 function barElement(bar, key, total, scale, hands) {
+  const { grid } = state.world;
   const { level } = bar.spans[0];
-  const where =
-    total > 1
-      ? `, with ${counted(bar.spans.length, "start")}`
-      : level !== 1
-        ? `, at level ${level}`
-        : "";
-  const label = `${titled(bar.policy)} ${during(isoOf(bar.start), isoOf(bar.end))}${where}`;
+  const { start, end } = datesOf(grid, bar.start, bar.end);
+  const label = [
+    `${titled(bar.policy)} from ${end ? grid.period(start, end) : `${grid.name(start)} onward`}`,
+    total > 1 && `with ${counted(bar.spans.length, "start")}`,
+    total === 1 && level !== 1 && `at level ${level}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
   const element = h(
     "div.bar",
     {
@@ -185,10 +171,10 @@ function barElement(bar, key, total, scale, hands) {
 }
 
 /** A path that steps only where the count does. */
-function outline(counts) {
+function stairs(counts) {
   let path = "M0 0";
-  counts.forEach((count, day) => {
-    if (count !== counts[day - 1]) path += `H${day}V${-count}`;
+  counts.forEach((count, step) => {
+    if (count !== counts[step - 1]) path += `H${step}V${-count}`;
   });
   return `${path}H${counts.length}V0Z`;
 }

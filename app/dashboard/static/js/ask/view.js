@@ -1,18 +1,28 @@
 // Ask and see: the scenario on a timeline, and its answer.
 
-import { ask, newestOnly } from "../lib/api.js";
+import { newestOnly } from "../lib/api.js";
 import { button } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
+import { ask } from "../lib/jobs.js";
 import { progressIn } from "../lib/task.js";
 import { failure } from "../lib/widgets.js";
-import { events, redo, request, state, undo } from "../state.js";
+import { events, redo, request, same, state, undo, update } from "../state.js";
+import { observations, preview } from "../world.js";
 import { curves } from "./curves.js";
 import { details } from "./details.js";
 import { editor } from "./editor.js";
 import { headline } from "./headline.js";
 import { places } from "./places.js";
-import { overallSeries, regionSeries } from "./series.js";
 import { toolbar } from "./toolbar.js";
+
+/** What the answer on show depends on, and what a failed request must put back. */
+const snapshot = ({ scenario, charted, regions, past, future } = state) => ({
+  scenario,
+  charted,
+  regions,
+  past,
+  future,
+});
 
 export function askView(lifetime) {
   const nextSignal = newestOnly(lifetime);
@@ -30,48 +40,58 @@ export function askView(lifetime) {
     where.element,
     rest.element,
   );
-  let asked, answer, series;
+  let asked, answered;
 
   function draw() {
-    if (answer) for (const part of [top, plots, calendar, where, rest]) part.show(answer, series);
+    for (const part of [top, tools, plots, calendar, where, rest]) part.show(answered);
   }
 
   /** The page is `pending`, `answered` or `failed`. Old numbers are dimmed until new ones come. */
   function mark(stage) {
     element.dataset.stage = stage;
     element.ariaBusy = stage === "pending";
-    tools.show(stage === "answered" ? answer : null);
+    tools.enable(stage === "answered");
     fill(status);
   }
 
   async function submit() {
     const signal = nextSignal();
-    const { world, scenario, charted } = state;
-    asked = { scenario, charted };
+    asked = snapshot();
     mark("pending");
-    calendar.showEdits();
     try {
-      const reply = await ask("scenarios", request(), { signal, onJob: progressIn(status) });
-      const numbers = charted
-        ? await regionSeries(world, reply, charted, signal)
-        : overallSeries(world, reply);
+      const found = await fetchAll({ signal, onJob: progressIn(status) }, calendar.showOutline);
       signal.throwIfAborted();
-      [answer, series] = [reply, numbers];
+      answered = { ...found, asked };
     } catch (error) {
-      if (signal.aborted) return;
-      mark("failed");
-      draw();
-      const back = state.past.length > 0 && button("Undo", undo);
-      fill(status, failure(error, back, button("Try again", submit)));
+      if (!signal.aborted) takeBack(error);
       return;
     }
     mark("answered");
     draw();
   }
 
+  /** A change that could not be answered is undone, so the calendar, edits and numbers agree. */
+  function takeBack(error) {
+    const wanted = asked;
+    nextSignal();
+    if (!answered) {
+      mark("failed");
+      const afresh = h("a.button", { href: `#ask?${startingAfresh()}` }, "Start afresh");
+      return fill(status, failure(error, button("Try again", submit), afresh));
+    }
+    update((asked = answered.asked));
+    mark("answered");
+    draw();
+    const dismiss = button("×", () => fill(status), { class: "icon", "aria-label": "Dismiss" });
+    const message = `That change was not made. ${error.message}`;
+    const again = button("Try again", () => update(wanted));
+    return fill(status, failure({ message }, again, dismiss));
+  }
+
   function onChange() {
-    if (asked.scenario !== state.scenario || asked.charted !== state.charted) submit();
-    else draw();
+    if (asked.scenario !== state.scenario || asked.charted !== state.charted) return submit();
+    Object.assign(asked, snapshot());
+    return element.dataset.stage === "answered" && draw();
   }
 
   function onKey(event) {
@@ -85,4 +105,28 @@ export function askView(lifetime) {
   addEventListener("keydown", onKey, { signal: lifetime });
   submit();
   return element;
+}
+
+const startingAfresh = () =>
+  new URLSearchParams({ scenario: JSON.stringify(state.world.question) });
+
+/** The `answer`, its `outline`, and for the curves the `charted` answer and what was `observed`. */
+async function fetchAll(options, onOutline) {
+  const { world, charted: place } = state;
+  const whole = request();
+  const over = place ? [place] : whole.over;
+  const outlined = preview(whole, options.signal).then((outline) => {
+    options.signal.throwIfAborted();
+    onOutline(outline);
+    return outline;
+  });
+  const region = over && world.membersOf(over);
+  const [answer, outline, observed, own] = await Promise.all([
+    ask("scenarios", whole, options),
+    outlined,
+    observations({ ...world.question, region }, options.signal),
+    // A threshold is for the regions that the answer covers, and for no others.
+    !same(over, whole.over) && ask("scenarios", { ...whole, over, thresholds: undefined }, options),
+  ]);
+  return { answer, outline, observed, charted: own || answer };
 }

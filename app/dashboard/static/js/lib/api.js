@@ -2,10 +2,11 @@
 
 const KEY = "whatif.key";
 
+/** A refusal, with the fields of the server's problem. Without `status`, no reply came. */
 export class Problem extends Error {
-  constructor(message, status) {
+  constructor(message, fields) {
     super(message);
-    this.status = status;
+    Object.assign(this, fields);
   }
 }
 
@@ -16,61 +17,48 @@ export function storeKey(key, lasting) {
   if (key) (lasting ? localStorage : sessionStorage).setItem(KEY, key);
 }
 
-/** `wait` is how many seconds the server may hold its reply for a job. */
-export async function call(method, path, { body, wait, signal, key = storedKey() } = {}) {
+/**
+ * The whole reply, as a `blob` with its `status`. `wait` is how many seconds the server may hold
+ * it for a job. Calls with the same `ticket` start one job between them.
+ */
+export async function call(method, path, { body, wait, ticket, signal, key = storedKey() } = {}) {
   const headers = {};
   if (key) headers.Authorization = `Bearer ${key}`;
   if (wait !== undefined) headers.Prefer = `wait=${wait}`;
+  if (ticket) headers["Idempotency-Key"] = ticket;
   if (body && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
   }
-  const response = await fetch(`v1/${path}`, { method, headers, body, signal }).catch(() => {
+  const unanswered = () => {
     signal?.throwIfAborted();
     throw new Problem("The server is not answering. Check that it is running, and try again.");
-  });
-  if (response.ok) return response;
+  };
+  const response = await fetch(`v1/${path}`, { method, headers, body, signal }).catch(unanswered);
+  const { ok, status } = response;
+  if (ok) return { status, blob: await response.blob().catch(unanswered) };
   // A proxy's error page is not JSON.
   const problem = await response.json().catch(() => ({}));
-  throw new Problem(problem.detail ?? `The server answered ${response.status}.`, response.status);
+  throw new Problem(problem.detail ?? `The server answered ${status}.`, { ...problem, status });
 }
 
-export const send = async (method, path, options) => (await call(method, path, options)).json();
+export const parsed = async (blob) => JSON.parse(await blob.text());
+
+export const send = async (method, path, options) =>
+  parsed((await call(method, path, options)).blob);
 
 export const get = (path, signal) => send("GET", path, { signal });
 
-/** Without the parameters that have no value. */
+/** Without the parameters that have no value. A list repeats its parameter. */
 export const query = (parameters) =>
-  new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
-
-export const isActive = (job) => job.status === "queued" || job.status === "running";
-
-/** The job once it has succeeded. `onJob` sees every state on the way. */
-export async function follow(job, { signal, onJob } = {}) {
-  while (isActive(job)) {
-    onJob?.(job);
-    job = await send("GET", `jobs/${job.id}`, { wait: 0.7, signal });
-  }
-  if (job.status !== "succeeded") throw new Problem(job.error?.detail ?? "The job was cancelled.");
-  return job;
-}
-
-/** The answer to a question, whether it comes at once or by way of a job. */
-export async function ask(path, body, { signal, onJob } = {}) {
-  const response = await call("POST", path, { body, wait: 1, signal });
-  const reply = await response.json();
-  return response.status === 202 ? (await follow(reply, { signal, onJob })).result : reply;
-}
-
-/** A file that the server may have to compute first. */
-export async function file(path, signal) {
-  let response = await call("GET", path, { signal });
-  if (response.status === 202) {
-    await follow(await response.json(), { signal });
-    response = await call("GET", path, { signal });
-  }
-  return response.blob();
-}
+  new URLSearchParams(
+    Object.entries(parameters).flatMap(([name, values]) =>
+      [values]
+        .flat()
+        .filter(Boolean)
+        .map((value) => [name, value]),
+    ),
+  );
 
 /** Each call gives a fresh signal and aborts the one before, so that only the newest reply counts. */
 export function newestOnly(lifetime) {

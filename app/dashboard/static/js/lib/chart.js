@@ -1,5 +1,6 @@
 // Plotly, in one style.
 
+import { DAY_MS } from "./days.js";
 import { h } from "./dom.js";
 import { intervalAt } from "./intervals.js";
 import { withBounds } from "./words.js";
@@ -27,15 +28,18 @@ export const SERIES = [
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
 
-const DATE_AXIS = {
+/** An axis of dates, at the precision of a grid's steps. */
+export const dateAxis = ({ format }) => ({
+  type: "date",
   showgrid: false,
-  hoverformat: "%-d %b %Y",
+  hoverformat: format,
   tickangle: 0,
   tickformatstops: [
-    { dtickrange: [null, 27 * 86_400_000], value: "%-d %b\n%Y" },
-    { dtickrange: [27 * 86_400_000, null], value: "%b\n%Y" },
+    { dtickrange: [null, 27 * DAY_MS], value: "%-d %b\n%Y" },
+    { dtickrange: [27 * DAY_MS, "M6"], value: "%b\n%Y" },
+    { dtickrange: ["M6", null], value: "%Y" },
   ],
-};
+});
 
 /** Plotly reads tags in its text, links among them. */
 export const literal = (text) =>
@@ -96,7 +100,6 @@ function styled({ xaxis, yaxis, ...layout }) {
     exponentformat: "B",
     separatethousands: true,
   };
-  const dates = xaxis?.type === "date" && DATE_AXIS;
   return {
     font: { family: getComputedStyle(document.body).fontFamily, size, color: COLOUR.muted },
     margin: { l: 4 * size, r: size, t: size, b: 3 * size },
@@ -111,7 +114,7 @@ function styled({ xaxis, yaxis, ...layout }) {
     hoverlabel: { bgcolor: "#fff", bordercolor: COLOUR.rule, font: { color: COLOUR.ink } },
     showlegend: false,
     dragmode: false,
-    xaxis: { ...axis, ...dates, ...xaxis },
+    xaxis: { ...axis, ...xaxis },
     yaxis: { ...axis, ...yaxis },
     ...layout,
   };

@@ -1,7 +1,7 @@
 // Buttons, fields and forms.
 
 import { fill, h } from "./dom.js";
-import { toast } from "./widgets.js";
+import { failure, toast } from "./widgets.js";
 import { titled } from "./words.js";
 
 export const button = (label, onclick, attributes) =>
@@ -15,6 +15,11 @@ export const input = (type, name, value, attributes) =>
   h("input", { type, name, value, ...attributes });
 
 export const given = (data, name) => data.get(name) || undefined;
+
+export const givenNumber = (data, name) => (data.get(name) ? Number(data.get(name)) : undefined);
+
+export const numberField = (label, name, value, rules) =>
+  field(label, input("number", name, value, { step: "any", ...rules }));
 
 export const dateField = (label, name, value, rules) =>
   field(label, input("date", name, value, { max: "9999-12-31", ...rules }));
@@ -42,19 +47,32 @@ export function segments(label, options, chosen, onChoose) {
   };
   fill(
     group,
-    options.map(([value, text]) => button(text, choose(value))),
+    options.map(([value, text]) =>
+      button(text, choose(value), { "data-key": `${label} ${value}` }),
+    ),
   );
   draw(chosen);
   return group;
 }
 
-/** `onSubmit` gets the data and the pressed button. Until it is done, a second press is ignored. */
+/**
+ * `onSubmit` gets the data and the pressed button. Until it is done, a second press is ignored,
+ * and if it fails the form says why, above its buttons.
+ */
 export function form(kind, onSubmit, ...children) {
+  const problem = h("div");
   const onsubmit = (event) => {
     event.preventDefault();
-    whileBusy(event.submitter, () => onSubmit(new FormData(event.target), event.submitter));
+    fill(problem);
+    whileBusy(event.submitter, () => onSubmit(new FormData(event.target), event.submitter)).catch(
+      (error) => fill(problem, failure(error)),
+    );
   };
-  return h(`form.${kind}`, { onsubmit }, children);
+  return h(
+    `form.${kind}`,
+    { onsubmit, oninput: () => fill(problem) },
+    children.toSpliced(-1, 0, problem),
+  );
 }
 
 async function whileBusy(pressed, work) {

@@ -7,9 +7,14 @@ export const GRADES = { none: "No evidence", weak: "Weak evidence", good: "Good 
 
 export const strength = (grade) => Object.keys(GRADES).indexOf(grade);
 
-export const worstFirst = (evidence) =>
-  evidence.toSorted((a, b) => strength(a.grade) - strength(b.grade));
+export const gradeOf = ({ grade, grades }, outcome) => grades?.[outcome] ?? grade;
 
-export const badge = (grade) => h(`span.badge.${grade}`, null, GRADES[grade]);
+/** Each policy's evidence, with its grade for one outcome. */
+export const worstFirst = (evidence, outcome) =>
+  evidence
+    .map((item) => ({ ...item, grade: gradeOf(item, outcome) }))
+    .sort((a, b) => strength(a.grade) - strength(b.grade));
 
-export const weakest = (evidence) => evidence.length > 0 && badge(worstFirst(evidence)[0].grade);
+export const badge = (grade) => grade && h(`span.badge.${grade}`, null, GRADES[grade]);
+
+export const weakest = (evidence, outcome) => badge(worstFirst(evidence, outcome)[0]?.grade);

@@ -1,4 +1,4 @@
-// Choosing regions. `null` means all of them.
+// Choosing regions and groups of them. `null` means all of them.
 
 import { button, checkbox } from "./controls.js";
 import { fill, h, keepingFocus } from "./dom.js";
@@ -27,11 +27,20 @@ export function regionPicker(world, initial, onChange) {
     if (element.open) search.focus();
   }
 
+  /** The nearest first: the whole of a code or name, then its beginning, then any part. */
   function matches() {
     const typed = search.value.trim().toLowerCase();
-    const exact = world.regions.filter(({ region }) => region.toLowerCase() === typed);
-    const holds = ({ region, name }) => `${region} ${name ?? ""}`.toLowerCase().includes(typed);
-    return [...new Set([...exact, ...world.byName.filter(holds)])].map(({ region }) => region);
+    const passing = (test) =>
+      world.places.filter((place) =>
+        [place, world.nameOf(place)].some((text) => test(text.toLowerCase())),
+      );
+    return [
+      ...new Set([
+        ...passing((text) => text === typed),
+        ...passing((text) => text.startsWith(typed)),
+        ...passing((text) => text.includes(typed)),
+      ]),
+    ];
   }
 
   function chooseMatches(event) {
@@ -47,10 +56,9 @@ export function regionPicker(world, initial, onChange) {
     choose(chosen.includes(region) ? chosen.filter((r) => r !== region) : [...chosen, region]);
   }
 
-  function choose(regions) {
-    element.show(
-      regions.length && regions.length < world.regions.length ? regions.toSorted() : null,
-    );
+  function choose(places) {
+    element.show(places.length ? places.toSorted() : null);
+    element.dispatchEvent(new Event("input", { bubbles: true }));
     onChange?.(element.value);
   }
 
@@ -59,7 +67,7 @@ export function regionPicker(world, initial, onChange) {
     const found = matches();
     const chosen = new Set(element.value);
     const choice = (region) =>
-      checkbox(world.nameOf(region), {
+      checkbox([world.nameOf(region), world.groups.includes(region) && hint("group")], {
         checked: chosen.has(region),
         "data-key": region,
         onchange: () => toggle(region),
@@ -78,8 +86,9 @@ export function regionPicker(world, initial, onChange) {
     fill(summary, regions ? listed(regions.map(world.nameOf), 2) : everywhere);
     drawList();
   };
-  element.show(initial);
+  element.show(initial ?? null);
   return element;
 }
 
-export const regionField = (picker) => h("div.field", null, h("span", null, "Regions"), picker);
+export const regionField = (picker, label = "Regions") =>
+  h("div.field", null, h("span", null, label), picker);

@@ -2,7 +2,7 @@
 
 import { button } from "./controls.js";
 import { fill, h } from "./dom.js";
-import { bounds, signed, spaced } from "./words.js";
+import { spaced } from "./words.js";
 
 export const reasons = (sentences) =>
   h(
@@ -25,20 +25,45 @@ export const loading = (text = "Loading…") => h("p.placeholder.busy", null, te
 const withCode = (message) =>
   message.split("`").map((part, i) => (i % 2 ? h("code", null, part) : part));
 
-export const failure = (error, ...actions) =>
-  h("div.notice.error", { role: "alert" }, h("p", null, withCode(error.message)), actions);
+/** Several problems come as a line each. */
+export function failure({ message }, ...actions) {
+  const lines = message.split("\n").map(withCode);
+  const text =
+    lines.length > 1
+      ? h(
+          "ul.reasons",
+          null,
+          lines.map((line) => h("li", null, line)),
+        )
+      : h("p", null, lines);
+  return h("div.notice.error", { role: "alert" }, text, actions);
+}
 
 export const notice = (text, ...actions) => h("div.notice", null, h("p", null, text), actions);
 
 export const hint = (...children) => h("p.hint", null, children);
 
-export const estimate = (interval, format = signed) =>
-  h(
-    "span.estimate",
-    null,
-    h("strong", null, format(interval.median)),
-    interval.lower !== interval.upper && h("small", null, bounds(interval, format)),
-  );
+/** A figure as the API words it. */
+export const estimate = ({ value, range }) =>
+  h("span.estimate", null, h("strong", null, value), range && h("small", null, range));
+
+export const figures = (list) => facts(list.map((figure) => [figure.label, estimate(figure)]));
+
+/** Those of the API's cautions that are about one outcome, or about all. */
+export const bearingOn = (all, outcome) =>
+  all.filter((caution) => (caution.outcome ?? outcome) === outcome);
+
+/** `remedy(caution)` may give a button for one. */
+export function cautions(shown, remedy) {
+  const item = (caution) => h("li", null, caution.text, " ", remedy?.(caution));
+  return shown.length > 0 && h("ul.cautions", { "aria-label": "Cautions" }, shown.map(item));
+}
+
+/** The notes that have not been given as cautions already. */
+export const footnotes = (reply) =>
+  reply.notes
+    .map((note) => note.text)
+    .filter((text) => !reply.cautions.some((caution) => caution.text === text));
 
 export const facts = (pairs) =>
   h(

@@ -1,6 +1,5 @@
-// Names, numbers and edits in words. Edits read as they do in the brief.
-
-import { longDate } from "./days.js";
+// Names and numbers for labels, axes and tooltips. Edits, cautions and the figures of answers come
+// worded from the API.
 
 export const UNANSWERABLE = "nothing reported yet, so no answer";
 
@@ -29,10 +28,6 @@ export const signed = (value) => (value > 0 ? "+" : "") + figure(value);
 
 export const percent = (share) => `${signed(100 * share)}%`;
 
-/** A share of draws cannot show certainty, and is rounded towards an even chance. */
-export const chance = (share) =>
-  share > 0.99 ? "over 99%" : share < 0.01 ? "under 1%" : `${50 + Math.trunc(100 * share - 50)}%`;
-
 export const bounds = ({ lower, upper }, format = signed) => `${format(lower)} to ${format(upper)}`;
 
 export const withBounds = (interval, format = signed) =>
@@ -48,38 +43,4 @@ export function listed(names, most = 4) {
     return `${names.slice(0, most - 1).join(", ")} and ${more} more`;
   }
   return [names.slice(0, -1).join(", "), names.at(-1)].filter(Boolean).join(" and ");
-}
-
-export const shifted = (days) =>
-  `${counted(Math.abs(days), "day")} ${days < 0 ? "earlier" : "later"}`;
-
-export function during(start, end) {
-  if (!start) return end ? `up to ${longDate(end)}` : "throughout";
-  if (start === end) return `on ${longDate(start)}`;
-  return `from ${longDate(start)} ${end ? `to ${longDate(end)}` : "onward"}`;
-}
-
-export const inRegions = (regions, nameOf) =>
-  `in ${regions ? listed(regions.map(nameOf)) : "all regions"}`;
-
-const quoted = (policy) => `“${spaced(policy)}”`;
-
-export function describe(edit, nameOf) {
-  const where = inRegions(edit.regions, nameOf);
-  const when = during(edit.start, edit.end);
-  const begun = edit.start || edit.end ? ` (for starts ${when})` : "";
-  const verb = edit.keep_length ? "Move" : "Start";
-  switch (edit.op) {
-    case "remove":
-      return `Lift ${edit.policy ? quoted(edit.policy) : "every policy"} ${where} ${when}`;
-    case "add":
-      return `Add ${quoted(edit.policy)}${edit.level ? ` at level ${edit.level}` : ""} ${where} ${when}`;
-    case "shift":
-      return `${verb} ${quoted(edit.policy)} ${shifted(edit.days)} ${where}${begun}`;
-    case "reorder": {
-      const order = edit.policies.map(quoted).join(edit.gap_days === 0 ? " with " : " before ");
-      const gap = edit.gap_days ? `, ${counted(edit.gap_days, "day")} apart,` : "";
-      return `${verb} ${order}${gap} ${where}${begun}`;
-    }
-  }
 }

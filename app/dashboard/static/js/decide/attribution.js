@@ -1,25 +1,33 @@
 // Which policy did it: a waterfall from a world without the policies to the one with them.
 
-import { ask } from "../lib/api.js";
-import { dateField, form, given, segments, submit } from "../lib/controls.js";
-import { isoOf, period, WINDOW_DAYS } from "../lib/days.js";
-import { fill, h } from "../lib/dom.js";
-import { badge, weakest, worstFirst } from "../lib/grades.js";
-import { regionField, regionPicker } from "../lib/regions.js";
-import { task } from "../lib/task.js";
 import {
+  asOfField,
+  givenDates,
+  inquiry,
+  lastAsked,
+  lastKnown,
+  resultTools,
+  verdict,
+} from "../inquiry.js";
+import { dateField, segments, submit } from "../lib/controls.js";
+import { h } from "../lib/dom.js";
+import { badge, worstFirst } from "../lib/grades.js";
+import { commission } from "../lib/jobs.js";
+import { regionField, regionPicker } from "../lib/regions.js";
+import {
+  bearingOn,
   card,
   estimate,
   facts,
+  footnotes,
   heading,
   hint,
-  placeholder,
   reasons,
   table,
 } from "../lib/widgets.js";
-import { amount, counted, inRegions, listed, titled } from "../lib/words.js";
+import { counted, listed, titled } from "../lib/words.js";
 import { outcomePicker } from "../pickers.js";
-import { events, lastKnown, question, state } from "../state.js";
+import { state, update } from "../state.js";
 import { waterfall } from "./waterfall.js";
 
 const BARS = 12;
@@ -30,44 +38,38 @@ const SPLITS = [
 ];
 
 export function attributionView(lifetime) {
-  const { world } = state;
-  const picker = regionPicker(world, state.regions);
-  const output = task(
-    lifetime,
-    placeholder("Choose a window and regions, and share the effect out."),
-  );
-  const end = lastKnown();
-  let [split, redraw] = ["shapley"];
-
-  const run = (data) =>
-    output.run(async (options) => {
-      const window = { start: given(data, "start"), end: given(data, "end") };
-      const found = await ask(
-        "attributions",
-        { ...question(), ...window, regions: picker.value },
-        options,
-      );
-      const result = h("div.stack");
-      redraw = () => fill(result, shares(found, split));
-      const onSplit = (chosen) => {
-        split = chosen;
-        redraw();
-      };
-      return [
-        h("div.toolbar", null, outcomePicker(), segments("Split", SPLITS, split, onSplit)),
-        redraw(),
-      ];
-    });
-
-  events.addEventListener("change", () => redraw?.(), { signal: lifetime });
-  const controls = form(
-    "controls",
-    run,
-    dateField("From", "start", isoOf(Math.max(world.editable, end - WINDOW_DAYS + 1))),
-    dateField("Up to", "end", isoOf(end)),
+  const { world, regions } = state;
+  const { grid } = world;
+  const before = lastAsked() ?? {
+    start: grid.firstDay(Math.max(world.editable, lastKnown() - grid.window + 1)),
+    end: grid.lastDay(lastKnown()),
+    regions,
+  };
+  const picker = regionPicker(world, before.regions);
+  const form = h(
+    "form.controls",
+    null,
+    dateField("From", "start", before.start),
+    dateField("Up to", "end", before.end),
     regionField(picker),
+    asOfField(lastAsked()),
     submit("Share it out"),
   );
+  let [[split]] = SPLITS;
+  const onSplit = (chosen) => {
+    split = chosen;
+    update();
+  };
+  const result = inquiry(lifetime, {
+    form,
+    invitation: "Choose a window and regions, and share the effect out.",
+    read: (data) => ({ ...givenDates(data), regions: picker.value }),
+    answer: async (question, how) => (await commission("attributions", question, how)).result,
+    draw: (found) => [
+      resultTools([outcomePicker(), segments("Split", SPLITS, split, onSplit)]),
+      shares(found, split),
+    ],
+  });
   return h(
     "div.stack",
     null,
@@ -75,12 +77,12 @@ export function attributionView(lifetime) {
       "Which policy did it?",
       "What the policies in force did, against lifting them all on the window's first day.",
     ),
-    h("section.card", null, controls),
-    output,
+    h("section.card", null, form),
+    result,
   );
 }
 
-const mean = (interval, format) => estimate({ ...interval, median: interval.mean }, format);
+const mean = ({ figure }) => estimate(figure);
 
 function shares(found, split) {
   const { baseline, without_policies: without, count } = found.outcomes[state.outcome];
@@ -102,21 +104,19 @@ function shares(found, split) {
     mean(main_effect),
     h("details", null, h("summary", null, badge(grade)), reasons(why.get(policy) ?? [])),
   ];
-  const { regions, nameOf } = state.world;
-  const where = inRegions(found.regions.length < regions.length && found.regions, nameOf);
-  const total = (interval) => mean(interval, amount);
   return [
-    card(
-      `${titled(state.outcome)} ${where}, ${period(found.start, found.end)}`,
-      weakest(found.evidence),
+    verdict(
+      found.question,
+      null,
+      bearingOn(found.cautions, state.outcome),
       facts([
-        ["Without the policies", total(without)],
-        ["With them", total(baseline)],
+        ["Without the policies", mean(without)],
+        ["With them", mean(baseline)],
         ["Their effect", mean(count.total)],
       ]),
       waterfall(
         steps,
-        { ...count.total, grade: worstFirst(found.evidence)[0]?.grade },
+        { ...count.total, grade: worstFirst(found.evidence, state.outcome)[0]?.grade },
         state.outcome,
       ),
       hint(
@@ -130,7 +130,7 @@ function shares(found, split) {
       table(["Policy", "Shapley share (90%)", "Alone (90%)", "Evidence"], ranked.map(row)),
       !found.exact &&
         hint("Shapley shares come from a sample of the orders in which policies could be added."),
-      reasons(found.notes.map((note) => note.text)),
+      reasons(footnotes(found)),
     ),
     pairs(count.pairs),
   ];

@@ -1,35 +1,40 @@
-// Model versions: training, promoting and rolling back, and each one's card.
+// Model versions: training, promoting, rolling back and deleting, and each one's card.
 
-import { get, send } from "../lib/api.js";
+import { addressed } from "../address.js";
+import { cardOf, championOf, isQuick, loadCatalog, openingModel } from "../catalog.js";
+import { deleteButton } from "../deletion.js";
+import { send } from "../lib/api.js";
 import { action, button } from "../lib/controls.js";
 import { moment, newestFirst, shortDate } from "../lib/days.js";
 import { fill, h } from "../lib/dom.js";
-import { task } from "../lib/task.js";
 import { card, heading, placeholder, table, toast } from "../lib/widgets.js";
 import { askModel, drawPickers } from "../pickers.js";
-import { isQuick } from "../provisos.js";
-import { addressed, cardOf, championOf, isOperator, state } from "../state.js";
+import { isOperator, state } from "../state.js";
 import { modelCard } from "./card.js";
 import { trainingCard } from "./training.js";
 
 export function modelsView(lifetime) {
-  const [versions, training, detail] = [h("div"), task(lifetime), h("div.stack")];
+  const [versions, detail] = [h("div"), h("div.stack")];
   const showCard = (model) => fill(detail, model && modelCard(model));
+  const training = isOperator() && trainingCard(addressed("train"), lifetime, turnTo);
 
-  async function refresh() {
-    state.models = await get("models", lifetime);
+  /** After the catalog has changed: the versions as they now stand, and one's card. */
+  async function turnTo(model) {
+    await loadCatalog(lifetime);
     drawVersions();
     drawPickers();
+    showCard(cardOf(model));
   }
 
   function promotion({ name, version, model }) {
-    const champion = championOf(name);
     const promote = async () => {
       await send("PUT", `models/${encodeURIComponent(name)}/champion`, { body: { version } });
-      await refresh();
+      training.dismiss();
+      await turnTo(model);
       toast(`${model} is now the champion.`);
     };
-    return button(version < champion.version ? "Roll back to this" : "Promote", action(promote));
+    const isOlder = version < championOf(name)?.version;
+    return button(isOlder ? "Roll back to this" : "Promote", action(promote));
   }
 
   function drawVersions() {
@@ -46,31 +51,21 @@ export function modelsView(lifetime) {
         null,
         !model.champion && isOperator() && promotion(model),
         button("Ask", () => askModel(model.model, "ask")),
+        deleteButton("models", model.model),
       ),
     ];
+    const headers = ["Model", "Method", "Data", "Trained", ""];
+    const list = h("div.scrolls", null, table(headers, newestFirst(state.models).map(row)));
     fill(
       versions,
       state.models.length
-        ? card(
-            "Versions",
-            null,
-            h(
-              "div.scrolls",
-              null,
-              table(["Model", "Method", "Data", "Trained", ""], newestFirst(state.models).map(row)),
-            ),
-          )
+        ? card("Versions", null, list)
         : placeholder("No model has been trained yet."),
     );
   }
 
-  const onTrained = async ({ model }) => {
-    await refresh();
-    showCard(cardOf(model));
-  };
   drawVersions();
-  showCard(cardOf(state.world?.card.model) ?? newestFirst(state.models)[0]);
-  if (isOperator()) training.run(() => trainingCard(addressed("train"), lifetime, onTrained));
+  showCard((state.world && championOf(state.world.card.name)) ?? openingModel());
   return h(
     "div.stack",
     null,
@@ -78,7 +73,7 @@ export function modelsView(lifetime) {
       "Models",
       "A model's bare name means its champion. Links and briefs keep the exact version.",
     ),
-    training,
+    training && training.element,
     versions,
     detail,
   );
