@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import defaultdict
-from contextlib import ExitStack
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -11,7 +10,7 @@ AT_ONCE = 3
 
 
 class Shares:
-    """A key's further requests wait for a place. One that waits for a job gives its place up."""
+    """A key's further requests wait for a place. Waiting for a job or the network takes none."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -23,16 +22,32 @@ class Shares:
             await self.app(scope, receive, send)
             return
 
+        places = self._places[caller.key]
+
+        async def take_place() -> None:
+            await places.acquire()
+            scope["places"] = places
+
+        async def receive_freely() -> Message:
+            held = give_up_place(scope)
+            message = await receive()
+            if held:
+                await take_place()
+            return message
+
         async def send_freely(message: Message) -> None:
             give_up_place(scope)
             await send(message)
 
-        await self._places[caller.key].acquire()
-        with ExitStack() as scope["place"]:
-            scope["place"].callback(self._places[caller.key].release)
-            await self.app(scope, receive, send_freely)
+        await take_place()
+        try:
+            await self.app(scope, receive_freely, send_freely)
+        finally:
+            give_up_place(scope)
 
 
-def give_up_place(scope: Scope) -> None:
-    if place := scope.get("place"):
-        place.close()
+def give_up_place(scope: Scope) -> bool:
+    """Returns whether the request held one."""
+    if places := scope.pop("places", None):
+        places.release()
+    return places is not None

@@ -3,10 +3,11 @@
 import json
 import socket
 import tracemalloc
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 
+from app.api.middleware.shares import AT_ONCE
 from tests.processes import until
 from tests.servers import lift_masks, ok, sprung
 from workers.requests.batches.orders import BatchRequest, order_batch
@@ -102,6 +103,20 @@ def test_callers_who_wait_hold_no_place_and_are_dropped_when_they_hang_up(depart
         for caller in callers:
             caller.close()
         until(lambda: department.api.output.count('"request_id": "hung-up"') == 20)
+
+
+def test_requests_whose_body_never_comes_do_not_lock_their_key_out(department, hog):
+    head = (
+        f"POST /v1/scenarios HTTP/1.1\r\nHost: localhost\r\nAuthorization: {hog['Authorization']}"
+    )
+    head += "\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n"
+    with ExitStack() as stack:
+        for _ in range(AT_ONCE + 1):
+            address = "127.0.0.1", department.client.base_url.port
+            caller = stack.enter_context(socket.create_connection(address, timeout=60))
+            caller.sendall(head.encode())
+            assert b"100 Continue" in caller.recv(100)
+        assert ok(department.client.get("/v1/me", headers=hog))["name"] == "hog"
 
 
 @pytest.mark.parametrize(
