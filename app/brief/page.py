@@ -22,6 +22,9 @@ EXPLAINED = 2
 GRADES = {"none": "No evidence", "weak": "Weak evidence", "good": "Good evidence"}
 """Worst first, the order in which a reader must meet them."""
 
+_LEADS = ("average_effect", "edited_regions", "effect")
+"""The first of these figures that an answer has is the one in its sentence."""
+
 _templates = Environment(
     loader=PackageLoader("app.brief", "templates"),
     autoescape=True,
@@ -45,8 +48,11 @@ def render(answer: Answer, card: Card, outcome: str, per_100k: bool = False) -> 
     words = _shown(summary, per_100k)
     factor = PEOPLE / summary.per_100k.population if per_100k and summary.per_100k else 1
     axis = geometry.Axis(series.date, TimeGrid(answer.step, series.date[0]), answer.as_of)
-    paths = {"baseline": series.baseline, "scenario": series.scenario}
     threshold = summary.days_above.threshold if summary.days_above else None
+    # A threshold, and the people that figures are per, are those of all the regions covered.
+    curves = series.edited_regions if threshold is None and not per_100k else None
+    where, curves = "the edited regions" if curves else answer.question.over, curves or series
+    paths = {"baseline": curves.baseline, "scenario": curves.scenario}
     # Growth is an epidemiologist's figure, so it is given only beside the R that one asked for.
     hidden = () if summary.reproduction else ("growth_",)
     figures = {name: one for name, one in words.figures.items() if not name.startswith(hidden)}
@@ -66,14 +72,16 @@ def render(answer: Answer, card: Card, outcome: str, per_100k: bool = False) -> 
             for name, other in answer.summary.items()
             if name != outcome
         ],
+        where=where,
+        lead=next(name for name in _LEADS if name in figures),
         totals=figures,
         course=course,
         affected=words.most_affected[: len(figures)],
         cautions=_cautions(answer.cautions, outcome),
-        evidence=_worst_first(answer.evidence, outcome),
+        evidence=_evidence(answer, card, outcome),
         explained=EXPLAINED,
         paths=geometry.chart(axis, paths, factor, threshold),
-        cumulative=geometry.chart(axis, {"effect": series.cumulative_effect}, factor),
+        cumulative=geometry.chart(axis, {"effect": curves.cumulative_effect}, factor),
     )
 
 
@@ -120,6 +128,14 @@ def _cautions(cautions: Iterable[Caution], outcome: str) -> list[str]:
     return [one.text for one in cautions if one.outcome in (None, outcome)]
 
 
-def _worst_first(evidence: list[Evidence], outcome: str) -> list[Evidence]:
-    own = [one.model_copy(update={"grade": one.grades.get(outcome, one.grade)}) for one in evidence]
-    return sorted(own, key=lambda item: list(GRADES).index(item.grade))
+def _evidence(answer: Answer, card: Card, outcome: str) -> list[Evidence]:
+    """For one outcome, the worst first, with what the card's study of each policy adds."""
+    studies = {
+        one.policy: one.sentences for one in card.evaluation.studies if one.outcome == outcome
+    }
+    found = []
+    for one in answer.evidence:
+        more = [text for text in studies.get(one.policy, ()) if text not in " ".join(one.reasons)]
+        grade = one.grades.get(outcome, one.grade)
+        found.append(Evidence(policy=one.policy, grade=grade, reasons=one.reasons + more))
+    return sorted(found, key=lambda item: list(GRADES).index(item.grade))

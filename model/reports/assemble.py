@@ -141,7 +141,7 @@ def _regions(resolved: Resolved, trajectories: Trajectories) -> Json:
 
 def _series(resolved: Resolved, trajectories: Trajectories) -> Json:
     dates, over = resolved.dates, resolved.scope.over
-    series = {}
+    series: Json = {}
     for index, outcome in enumerate(resolved.record.outcome_types):
         values = observed(resolved)[index][:, over.regions]
         weights, absent = over.weights[index, over.regions], np.isnan(values)
@@ -157,6 +157,8 @@ def _series(resolved: Resolved, trajectories: Trajectories) -> Json:
             "missing": missing,
             **_bands(BY_DATE, trajectories.by_date[:, :, index]),
         }
+        if (edited := trajectories.edited_by_date) is not None:
+            series[outcome.name]["edited_regions"] = _bands(BY_DATE, edited[:, :, index])
     return series
 
 

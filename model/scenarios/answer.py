@@ -40,7 +40,16 @@ class RegionTotals(BaseModel):
     relative_effect: PartialBand
 
 
-class Series(BaseModel):
+class Curves(BaseModel):
+    baseline: Band
+    scenario: Band
+    effect: Band
+    cumulative_effect: Band = Field(
+        description="From the window's start to this date: a count's sum, or else the mean."
+    )
+
+
+class Series(Curves):
     """One outcome, totalled over the regions of `over`. Every list has an item a date."""
 
     date: list[datetime.date]
@@ -48,11 +57,9 @@ class Series(BaseModel):
         description="The total of what was reported. Null with no report, and after `as_of`."
     )
     missing: list[int] = Field(description="Regions whose missing value the totals estimate.")
-    baseline: Band
-    scenario: Band
-    effect: Band
-    cumulative_effect: Band = Field(
-        description="From the window's start to this date: a count's sum, or else the mean."
+    edited_regions: Curves | None = Field(
+        None,
+        description="Over the edited regions alone, where only some are and it is no epidemic.",
     )
 
 

@@ -7,6 +7,7 @@ import safetensors.numpy
 from jaxtyping import Float
 
 from model.core.forecaster import Forecaster, Rollout, Totals
+from model.scenarios.data.scope import Cover
 from model.scenarios.numbers.costs import cost, cost_per_avoided, days_in_force
 from model.scenarios.numbers.course import course
 from model.scenarios.numbers.draws import Paired, blocks, interval
@@ -33,6 +34,7 @@ class Trajectories:
     days_in_force: Float[np.ndarray, "bound rule"] | None = None
     share_in_force: Float[np.ndarray, "rule day"] | None = None
     cost: Float[np.ndarray, " bound"] | None = None
+    edited_by_date: Float[np.ndarray, "quantity bound outcome day"] | None = None
 
     @property
     def overall(self) -> Float[np.ndarray, "quantity bound outcome"]:
@@ -97,13 +99,29 @@ def compute(resolved: Resolved, forecaster: Forecaster) -> Trajectories:
         measures["cost_per_avoided"] = cost_per_avoided(spent, -totals.effect)
     return Trajectories(
         np.concatenate(cells, axis=3),
-        by_date.intervals(by_date.effect.cumsum(axis=1) * running),
+        _by_date(by_date, running),
         by_region.with_relative(),
         measures,
         np.concatenate(means, axis=2),
         *days_in_force(resolved, rollouts[0]),
         None if spent is None else interval(spent),
+        _edited_by_date(resolved, rollout, running),
     )
+
+
+def _by_date(by_date: Paired, running: np.ndarray) -> np.ndarray:
+    """The `BY_DATE` intervals. `running` weighs the steps up to each date."""
+    return by_date.intervals(by_date.effect.cumsum(axis=1) * running)
+
+
+def _edited_by_date(resolved: Resolved, rollout: Rollout, running: np.ndarray) -> np.ndarray | None:
+    """Outside epidemics little spills over, so untreated regions would only hide the effect."""
+    edited = np.flatnonzero(resolved.edited & resolved.scope.over.flags)
+    is_partial = 0 < len(edited) < len(resolved.scope.over.regions)
+    if resolved.card.dynamics == "contagion" or not is_partial:
+        return None
+    weights = Cover(resolved.record, edited).weights
+    return _by_date(Paired.of(rollout.baseline, rollout.scenario).over(weights), running)
 
 
 def _cells(block: Paired, scenario: np.ndarray) -> list[np.ndarray]:

@@ -14,10 +14,11 @@ from model.decisions.request import AttributionRequest
 from model.decisions.shares.shapley import Coalition
 from model.scenarios.calendar.operations import Remove
 from model.scenarios.calendar.window import choose_window
+from model.scenarios.calendar.world import World
 from model.scenarios.data.record import record_for
 from model.scenarios.data.scope import cover_of
 from model.scenarios.limits import MAX_ATTRIBUTED_POLICIES
-from model.scenarios.resolve import Resolved, Setting
+from model.scenarios.resolve import Resolved, Setting, first_change
 
 
 class Removals:
@@ -25,12 +26,16 @@ class Removals:
         record = record_for(request, panel, card)
         date_of = record.grid.date_of
         end = request.end or (None if request.start else date_of(record.as_of))
-        window = choose_window(record, card, request.start, end, usual_start=OPEN)
-        self.setting = Setting(request, panel, card, record, window)
         self.over, self._regions = cover_of(record, request.regions, "regions"), request.regions
-        if request.policies:
-            self.policies = record.policies.each(request.policies, "policies")
-        else:
+        self.policies = record.policies.each(request.policies or (), "policies")
+        began = OPEN
+        if card.dynamics == "persistence":
+            # What a law did in its first years would otherwise stay in every world.
+            lifted = Remove(op="remove", policy=request.policies, regions=request.regions)
+            began = first_change(record, card, [World(record, [lifted])])
+        window = choose_window(record, card, request.start, end, began)
+        self.setting = Setting(request, panel, card, record, window)
+        if not self.policies:
             self.policies = np.unique(self.without(None).differences.policy).tolist()
         if not self.policies:
             raise InvalidInput(

@@ -40,9 +40,15 @@ def changes(resolved: Resolved) -> list[Entry]:
 
 
 def region_words(record: Record, flags: np.ndarray, most: int | None = _NAMED) -> str:
-    if flags.all() and len(flags) > 1:
+    def named(some: np.ndarray) -> str:
+        return listed([*map(record.label, record.regions.of(np.flatnonzero(some)))], most)
+
+    others = len(flags) - np.count_nonzero(flags)
+    if not others and len(flags) > 1:
         return "all regions"
-    return listed([*map(record.label, record.regions.of(np.flatnonzero(flags)))], most)
+    if most and others <= most < len(flags) - others:
+        return f"the regions other than {named(~flags)}"
+    return named(flags)
 
 
 def nothing_words(record: Record, world: World, idle: Idle) -> str:

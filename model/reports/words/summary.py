@@ -49,11 +49,12 @@ def summary_words(
 
 def _totals(telling: Telling, numbers: Numbers) -> Figures:
     factor, effect = telling.factor(telling.over), numbers["effect"]
+    whole = " overall" if telling.is_partial else ""
     for name in _WORLDS:
         yield name, shown(capital(name), scaled(numbers[name], factor), amount)
-    yield "effect", shown("Effect", scaled(effect, factor))
+    yield "effect", shown(f"Effect{whole}", scaled(effect, factor))
     if share := numbers["relative_effect"]:
-        yield "relative_effect", shown("Change", share, percent)
+        yield "relative_effect", shown(f"Change{whole}", share, percent)
     if telling.is_partial and telling.outcome.kind != "rate":
         for name, label, where in (
             ("edited_regions", "Effect in edited regions", telling.edited),

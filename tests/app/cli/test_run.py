@@ -23,7 +23,7 @@ def test_the_sentence_comes_first_then_the_cautions_and_the_figures(remote, serv
         next(line for line in lines if line.startswith("Effect ")),
         cases["figures"]["effect"],
     )
-    assert row.split()[1:] == [effect["value"], *effect["range"].split()]
+    assert row.split() == " ".join(effect.values()).split()
     assert all(f"  {note['text']}" in lines for note in answer["notes"])
 
 

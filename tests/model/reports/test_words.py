@@ -79,6 +79,8 @@ def test_a_question_hides_no_region_however_many_it_names():
     names = tuple(f"place {n}" for n in range(30))
     found = previewed(edit("remove", regions=names[:20]), panel=panel_of(regions=names))
     assert all(name in found["question"]["text"] for name in names[:20])
+    one = panel_of([(names[0], "masks", 20, None)], regions=names)
+    assert "other than place 0" in told(previewed(edit("remove"), panel=one))["unchanged"]
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,7 @@ def test_one_treated_region_leads_the_sentence_in_the_steps_own_words():
     assert found["summary"]["cases"]["sentence"] == (
         "Cases in north: about 2 lower on average from 2027 to 2029 (90%: 1.1 to 2.9)."
     )
+    assert found["series"]["cases"]["edited_regions"]["scenario"]["median"] == [-7] * 3
     assert found["changes"][0]["description"] == "“masks” is on in north from 2027 to 2029."
 
 
@@ -143,6 +144,8 @@ def test_an_attribution_of_a_rate_is_its_average_and_has_no_log_scale():
     assert found.question == "What the policies did in north and west, 2035 to 2038"
     assert found.outcomes["cases"].count.total.median == pytest.approx(-2 / 3, 1e-5)
     assert found.outcomes["cases"].log is None
+    whole = attribute(AttributionRequest(model="toy"), panel, Trained(ADDS, card), lambda _: None)
+    assert (whole.start.year, whole.end.year) == (2030, 2038)
 
 
 def test_a_plan_for_a_rate_buys_whole_years_where_most_people_live():
