@@ -110,7 +110,7 @@ def append_and_ask_the_newest(tab, scratch):
     (scratch / "more.csv").write_text(f"date,region,cases,deaths\n{week}")
     page.get_by_label("Dataset name").fill("mine")
     page.set_input_files("[name=observations]", scratch / "more.csv")
-    (scratch / "orders.csv").write_text("region,policy,start,end\nR01,masks,2021-08-26,\n")
+    (scratch / "orders.csv").write_text("region,policy,start,end\nR01,masks,2021-06-28,\n")
     page.set_input_files("[name=policies]", scratch / "orders.csv")
     tab.press("Upload").press("Add the rows instead")
     found = page.locator(".card", has_text="Found in mine@2")
