@@ -139,6 +139,7 @@ def rows(folder: Path) -> Rows:
         server.train("us")
         until_warm(server, 3)
         questions = scenarios(us_panel(), 4, 0)
+        yield "fresh answer alone", _beside(server, questions, _for_seconds(2))
         yield from _loads(server, heavy, questions)
         yield from _large_batch(server, heavy, questions)
         yield from _disk(server, questions)
