@@ -5,7 +5,7 @@ from datetime import date
 from app.cli.figures import estimate
 from app.cli.terminal import say, section, table
 from model.core.grid import TimeGrid
-from model.reports.figures import amount, percent
+from model.reports.figures import amount, percent, signed
 from whatif.calls.connection import Json
 
 _VERDICTS = {True: "passed", False: "failed", None: "not run"}
@@ -75,7 +75,11 @@ def show_card(card: Json) -> None:
 
 def show_evaluation(evaluation: Json) -> None:
     for study in evaluation.get("studies", ()):
-        section(f"{study['policy']} and {study['outcome']}", study["sentences"])
+        found = estimate(study | {"median": study["estimate"]})
+        lines = [f"Its average effect where it was in force: {found}."]
+        if (plain := study["difference_in_differences"]) is not None:
+            lines.append(f"By a plain difference in differences: {signed(plain)}.")
+        section(f"{study['policy']} and {study['outcome']}", [*lines, *study["sentences"]])
     for backtest in evaluation["backtests"]:
         rows = [(scores["days_ahead"], scores) for scores in backtest["by_horizon"]]
         table(
@@ -88,7 +92,7 @@ def show_evaluation(evaluation: Json) -> None:
                 ]
                 for ahead, scores in [*rows, ("all", backtest["overall"])]
             ],
-            f"Forecasts of {backtest['outcome']}, as {backtest['period_days']}-day totals, "
+            f"Forecasts of {backtest['outcome']}, {backtest['period_days']} days at a time, "
             f"from {', '.join(backtest['origins'])}",
         )
     if evaluation["placebos"]:

@@ -122,6 +122,8 @@ def _sizes(dataset: Dataset, regions: list[str]) -> Iterator[Note]:
     unknown = [regions[r] for r in np.flatnonzero(np.isnan(panel.population))]
     if unknown and (len(unknown) < len(regions) or not panel.systems):
         message = "No population for {}, so counts there are not capped."
+        if "rate" in panel.kinds.values():
+            message = "No population for {}, so in the average of a rate all regions count alike."
         if "population" in panel.columns:
             message += " Give it in the regions table: one that changes over time is a covariate."
         yield about("no_population", unknown, message)

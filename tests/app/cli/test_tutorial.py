@@ -1,11 +1,13 @@
+import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 from tests.app.cli.conftest import WHATIF
 
-TUTORIAL = Path(__file__).parents[3] / "docs" / "tutorial.md"
+DOCS = Path(__file__).parents[3] / "docs"
 
 # The commands run as they are printed, but for the effort of a training.
 PRELUDE = """
@@ -15,8 +17,8 @@ whatif() {
 """
 
 
-def test_the_tutorial_leads_from_raw_files_to_a_brief(server):
-    blocks = re.findall(r"^```sh\n(.*?)^```", TUTORIAL.read_text(), re.MULTILINE | re.DOTALL)
+def followed(page, server):
+    blocks = re.findall(r"^```sh\n(.*?)^```", (DOCS / page).read_text(), re.MULTILINE | re.DOTALL)
     done = subprocess.run(
         ["bash", "-eu", "-c", PRELUDE + "".join(blocks)],
         env=os.environ | {"WHATIF": WHATIF, "WHATIF_URL": server.url},
@@ -24,6 +26,20 @@ def test_the_tutorial_leads_from_raw_files_to_a_brief(server):
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert re.search(r"^About [\d,]+ fewer cases", done.stdout, re.MULTILINE), done.stdout
-    assert "Trained towns@2 on towns@2" in done.stdout
+    return done.stdout
+
+
+def test_the_tutorial_leads_from_raw_files_to_a_brief(server):
+    printed = followed("tutorial.md", server)
+    assert re.search(r"^About [\d,]+ fewer cases", printed, re.MULTILINE), printed
+    assert "Trained towns@2 on towns@2" in printed
     assert "towns@1" in Path("brief.html").read_text()
+
+
+def test_the_tutorial_on_laws_leads_from_the_published_file_to_a_brief(server, reference_data):
+    shutil.copy(next(reference_data.rglob("california_prop99.csv")), ".")
+    printed = followed("tutorial-laws.md", server)
+    assert "packspercapita (rate)" in printed
+    assert "California" in Path("brief.html").read_text()
+    answer = server.ask(json.loads(Path("without.json").read_text()))
+    assert 11 < answer["summary"]["packspercapita"]["average_effect"]["median"] < 35
