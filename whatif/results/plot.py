@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from whatif.results.reply import Reply
 
 _COLOURS = {"baseline": "90, 98, 110", "scenario": "0, 114, 178"}
+_PERIODS = {"month": "M1", "quarter": "M3", "year": "M12"}
 _TITLE_WIDTH = 95
 """Characters that fit on a line of a notebook's figure."""
 
@@ -34,6 +35,9 @@ def curves(answer: Reply, outcome: str) -> go.Figure:
         )
     dots = {"color": "black", "size": 4}
     figure.add_scatter(x=dates, y=series["observed"], mode="markers", marker=dots, name="Reported")
+    if period := _PERIODS.get(answer["step"]):
+        # Dated by its last day, 1989 would stand on the tick for 1990.
+        figure.update_traces(xperiod=period, xperiod0="2000-01-01", xperiodalignment="start")
     if dates[0] <= answer["as_of"] < dates[-1]:
         figure.add_vrect(
             answer["as_of"],

@@ -39,8 +39,9 @@ class Assembly:
         regions = regions_table(
             roster, self.tables.get("regions"), self._stored("regions"), observed, self._fixed
         )
-        policies = self._policies(groups_of(regions), observations["date"])
-        flows = flows_table(roster, self.tables.get("flows"), self._stored("flows"))
+        groups, moves = groups_of(regions), self.tables.get("flows")
+        policies = self._policies(groups, observations["date"])
+        flows = flows_table(roster, moves and for_each_member(moves, groups), self._stored("flows"))
 
         final = Roster.of(roster.keys, [observations.select(roster.keys).unique()])
         notes = [note for table in self.tables.values() for note in table.notes]

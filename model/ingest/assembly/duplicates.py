@@ -34,8 +34,12 @@ def distinct(table: Table, rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
 
 
 def _way_out(table: Table, repeated: pl.DataFrame, keys: list[str]) -> str:
-    for column in repeated.select(pl.col(pl.String)).columns if "date" in keys else ():
-        if not repeated.select(*keys, column).is_duplicated().any():
+    parts = repeated.group_by(keys).len()
+    for column in repeated.drop(ROW, *keys).columns if "date" in keys else ():
+        # Strata have the same few values on every date, which measurements do not.
+        few = len(parts) > 1 and repeated[column].n_unique() == parts["len"].max()
+        tells_apart = not repeated.select(*keys, column).is_duplicated().any()
+        if tells_apart and (few or repeated.schema[column] == pl.String) and "region" in keys:
             both = f"{table.headers['region']},{table.headers[column]}"
             return (
                 f"They differ in {table.headers[column]!r}. To read them as regions of their own, "

@@ -17,6 +17,8 @@ from model.ingest.reading.reshape import region_parts
 from model.ingest.reading.rows import require_real_places
 from model.ingest.reading.table import Table
 
+_MEMBER = "one member"
+
 
 def regions_table(
     roster: Roster,
@@ -91,19 +93,27 @@ def fixed_of(
 
 
 def for_each_member(table: Table, groups: Mapping[str, tuple[str, ...]]) -> Table:
-    """The table with a row for each of a group's regions, where it names the group."""
-    members = {fold(name): each for name, each in groups.items()}
-    named = {n: members[fold(n)] for n in table.cells["region"].unique() if fold(n) in members}
-    if not named:
-        return table
-    pairs = pl.DataFrame({"region": list(named), "one member": list(map(list, named.values()))})
-    rows = table.cells.join(pairs, "region", "left", maintain_order="left")
-    copies = int(rows["one member"].list.len().cast(pl.Int64).sum())
-    what = f"{table.source}, repeated for each region of its groups, comes to {{}} cells"
-    limits.require(copies * rows.width, limits.MAX_CELLS, what, table.name)
-    table.note("groups", f"rows for {listing(sorted(named))} hold for each region in that group.")
-    rows = rows.explode("one member").with_columns(region=pl.coalesce("one member", "region"))
-    return replace(table, cells=rows.drop("one member"))
+    """The table with a row for each of a group's regions, where it names the group.
+
+    A policy holds in each of them, and a flow is shared evenly among them.
+    """
+    members = {fold(name): list(each) for name, each in groups.items()}
+    for column in ("origin", "destination") if table.name == "flows" else ("region",):
+        named = sorted(name for name in table.cells[column].unique() if fold(name) in members)
+        if not named:
+            continue
+        pairs = pl.DataFrame({column: named, _MEMBER: [members[fold(name)] for name in named]})
+        rows = table.cells.join(pairs, column, "left", maintain_order="left")
+        copies = rows[_MEMBER].list.len().cast(pl.Int64).fill_null(1)
+        what = f"{table.source}, repeated for each region of its groups, comes to {{}} cells"
+        limits.require(int(copies.sum()) * rows.width, limits.MAX_CELLS, what, table.name)
+        if table.name == "flows":
+            rows = rows.with_columns(pl.col("weight") / copies)
+        how = "are shared among the regions" if table.name == "flows" else "hold for each region"
+        table.note("groups", f"rows whose {column} is {listing(named)} {how} in that group.")
+        rows = rows.explode(_MEMBER).with_columns(pl.coalesce(_MEMBER, column).alias(column))
+        table = replace(table, cells=rows.drop(_MEMBER))
+    return table
 
 
 def flows_table(roster: Roster, table: Table | None, stored: pl.DataFrame | None) -> pl.DataFrame:

@@ -12,7 +12,8 @@ from model.ingest.meaning.kinds import counts_people
 from model.ingest.options import ReadOptions
 from model.ingest.reading.table import Table
 
-MISSING = ("na", "n/a", "#n/a", "nan", "null", "none", "<na>")
+MISSING = ("na", "n/a", "#n/a", "nan", "null", "none", "<na>", ".", "..", ":")
+"""The last three are Stata's, the World Bank's and Eurostat's."""
 LARGEST = 1e18
 
 _SWITCHES = {"true": 1, "yes": 1, "y": 1, "on": 1, "false": 0, "no": 0, "n": 0, "off": 0}

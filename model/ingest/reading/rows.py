@@ -55,7 +55,7 @@ def _series(table: Table, options: ReadOptions) -> pl.DataFrame:
         ]
     )
     names, rows = pl.DataFrame(named), pl.DataFrame([*named, *dates, *numbers])
-    texts = _texts(table, measures)
+    texts = _texts(table, measures, options)
     if table.name != "observations" or not texts:
         return rows
     # Text that tells rows of one date and region apart is kept too, for the refusal to name it.
@@ -85,7 +85,7 @@ def _regions(table: Table, options: ReadOptions) -> pl.DataFrame:
     table.require(REQUIRED["regions"])
     measures = _measures(table, options)
     rows = _names(table, ["region"]).with_columns(
-        *read_numbers(table, measures, options), *_texts(table, measures)
+        *read_numbers(table, measures, options), *_texts(table, measures, options)
     )
     require_real_places(table, rows)
     return rows
@@ -133,9 +133,10 @@ def _described(table: Table) -> list[str]:
     return [column for column in others if not _CODE.fullmatch(column)]
 
 
-def _texts(table: Table, measures: list[str]) -> list[pl.Series]:
+def _texts(table: Table, measures: list[str], options: ReadOptions) -> list[pl.Series]:
     """The columns of names, as against remarks."""
-    texts = [table.cells[c].cast(pl.String) for c in _described(table) if c not in measures]
+    kept = {*_described(table), *region_parts(table.name, options)} - {*measures, "date", "system"}
+    texts = [table.cells[c].cast(pl.String) for c in table.columns if c in kept]
     return [
         _spelt_one_way(cells)
         for cells in texts

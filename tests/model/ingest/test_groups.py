@@ -55,7 +55,14 @@ def test_strata_are_regions_with_a_group_for_each_place_and_each_band(read_alone
         read_alone(BANDS)
     policies = "region,age,policy,start,end\nA,,masks,2021-01-02,\nB,0-17,schools,2021-01-02,\n"
     regions = "region,population,lat\nA,900,50\nB,800,51\n"
-    dataset = read_alone(BANDS, BY_AGE, policies=policies, regions=regions)
+    dataset = read_alone(
+        BANDS,
+        BY_AGE,
+        policies=policies,
+        regions=regions,
+        flows="origin,destination,weight\nA,B,8\n",
+    )
+    assert dataset.flows["weight"].to_list() == [2] * 4
     assert dataset.groups["A"] == ("A (0-17)", "A (18+)")
     assert dataset.groups["18+"] == ("A (18+)", "B (18+)")
     assert [span[0] for span in spans(dataset)] == ["A (0-17)", "A (18+)", "B (0-17)"]
