@@ -35,7 +35,8 @@ def distinct(table: Table, rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
 
 def _way_out(table: Table, repeated: pl.DataFrame, keys: list[str]) -> str:
     parts = repeated.group_by(keys).len()
-    for column in repeated.drop(ROW, *keys).columns if "date" in keys else ():
+    others = repeated.drop(ROW, *keys).select(pl.col(pl.String), pl.col(pl.Float64))
+    for column in others.columns if "date" in keys else ():
         # Strata have the same few values on every date, which measurements do not.
         few = len(parts) > 1 and repeated[column].n_unique() == parts["len"].max()
         tells_apart = not repeated.select(*keys, column).is_duplicated().any()
