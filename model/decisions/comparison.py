@@ -37,9 +37,8 @@ def check(request: ComparisonRequest, panel: Panel, card: Card) -> dict[str, Res
         World(record, option.edits, f"options.{n}.edits")
         for n, option in enumerate(request.options)
     ]
-    edits = [edit for option in request.options for edit in option.edits]
     first = first_change(record, card, worlds)
-    window = choose_window(record, card, request.start, request.end, first, edits)
+    window = choose_window(record, card, request.start, request.end, first, worlds)
     setting = Setting(request, panel, card, record, window)
     asked = {key: getattr(request, key) for key in Reporting.model_fields.keys() - setting.heading}
     options = {

@@ -125,9 +125,9 @@ def resolve(scenario: Scenario, panel: Panel, card: Card) -> Resolved:
     record = record_for(scenario, panel, card)
     world = World(record, scenario.edits)
     against = World(record, scenario.against, "against") if scenario.against else None
-    usual_start = first_change(record, card, filter(None, [world, against]))
-    edits = [*scenario.edits, *(scenario.against or ())]
-    window = choose_window(record, card, scenario.start, scenario.end, usual_start, edits)
+    worlds = [world, against] if against else [world]
+    usual_start = first_change(record, card, worlds)
+    window = choose_window(record, card, scenario.start, scenario.end, usual_start, worlds)
     scope = scope_of(scenario, record, card)
     return Resolved(scenario, card, record, world, against, window, scope)
 

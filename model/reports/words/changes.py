@@ -57,6 +57,8 @@ def nothing_words(record: Record, world: World, idle: Idle) -> str:
     policy = "" if idle.policy is None else quoted(record.policies.names[idle.policy])
     where = region_words(record, idle.regions, None if were_picked else _NAMED)
     if idle.share < 1:
+        if not were_picked and np.count_nonzero(idle.regions) > _NAMED:
+            where = "the edited regions"
         return (
             f"In {where}, {idle.reason.replace('it', policy, 1)} for {idle.share:.0%} of the days "
             "asked for. Only the other days change."

@@ -19,6 +19,9 @@ Numbers = Mapping[str, Any]
 _NAMED = 3
 """More regions than this are counted in a sentence, and named in the question above it."""
 
+_WORTH_SAYING = 0.05
+"""Spillover under this share of the effect would hardly change its two figures."""
+
 
 @dataclass(frozen=True, eq=False)
 class Telling:
@@ -62,7 +65,8 @@ class Telling:
         own = scaled(own, self.factor(self.edited))
         where = f" in {self._named(self.edited, 'edited region')}"
         text = self.claim(own, where, self._when(staggered=self.outcome.kind == "rate"))
-        if any(numbers["spillover"].values()) or numbers.get("readings"):
+        spilt = numbers["spillover"]["median"]
+        if abs(spilt) > _WORTH_SAYING * abs(numbers["effect"]["median"]) or numbers.get("readings"):
             text += f" With spillover, {self.size(effect)}{whole or ' in all regions'}"
             text += f"{self.within(effect)}."
         return text + self._readings(numbers)

@@ -119,7 +119,7 @@ def _short(day: date) -> str:
 
 
 def _costs(outcome: Outcome, cost: Bounds, per_avoided: Numbers | None) -> Figures:
-    yield "cost", shown("Extra cost", cost, exact if cost["lower"] == cost["upper"] else amount)
+    yield "cost", shown("Extra cost", cost, amount)
     if per_avoided:
         label = "Saved per extra {}" if cost["median"] < 0 else "Cost per {} avoided"
         yield "cost_per_avoided", unit_cost(label, outcome, per_avoided)

@@ -16,6 +16,9 @@ from model.scenarios.calendar.timeline import Timeline
 from model.scenarios.calendar.track import Track
 from model.scenarios.data.record import Record
 
+_HIGHEST = 1e30
+"""Keeps a level finite in float32, however often it is scaled."""
+
 
 class Draft:
     """The calendar as the edits leave it, applied in order."""
@@ -56,7 +59,8 @@ def _edited(edit: Edit, target: Target, tracks: list[Track], record: Record) -> 
         case Scale():
             for track in tracks:
                 spans = target.covered(track)
-                yield track.painted(replace(spans, level=spans.level * edit.factor))
+                level = np.minimum(spans.level * edit.factor, _HIGHEST)
+                yield track.painted(replace(spans, level=level))
         case Shift():
             for track in tracks:
                 spans = target.movable(track)

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from math import ceil
 
+import numpy as np
+
 from model.core.card import Card
 from model.core.errors import InvalidInput, TooLarge
 from model.core.words import duration
-from model.scenarios.calendar.operations import Edit, Shift
+from model.scenarios.calendar.operations import Reorder, Shift, Swap
+from model.scenarios.calendar.world import World
 from model.scenarios.data.record import Record
 from model.scenarios.limits import MAX_CELLS
 
@@ -33,16 +36,16 @@ def choose_window(
     start: date | None,
     end: date | None,
     usual_start: int,
-    edits: Sequence[Edit] = (),
+    worlds: Sequence[World] = (),
 ) -> Window:
-    """The steps dated from `start` to `end`. By default they cover `edits` and their lag."""
+    """The steps dated from `start` to `end`. By default they cover the worlds' edits."""
     grid = record.grid
     first = usual_start
     if start is not None:
         first = _reportable(record, "start", start, grid.step_holding(start))
     if end is None:
         first = _reportable(record, "start", grid.date_of(first), first)
-        last = _usual_end(record, card, first, usual_start, edits)
+        last = _usual_end(record, card, first, usual_start, worlds)
     else:
         last = _reportable(record, "end", end, grid.step_of(end))
         if start is None and first > last:
@@ -60,27 +63,38 @@ def choose_window(
     return Window(first, last)
 
 
-def _usual_end(record: Record, card: Card, first: int, changed: int, edits: Sequence[Edit]) -> int:
+def _usual_end(
+    record: Record, card: Card, first: int, changed: int, worlds: Sequence[World]
+) -> int:
     grid = record.grid
     lags = [days / grid.mean_days for days in card.lag_days.values()] or [0]
     lag = max(1, ceil(_LAGS * max(lags)))
-    edited = max(map(grid.holding, _last_days(record, changed, edits)), default=first - lag)
+    steps = (step for world in worlds for step in _last_steps(record, changed, world))
+    edited = max(steps, default=first - lag)
     if edited + min(lags) < record.as_of:
         # The tail of an effect is not worth a forecast, whose error would blur all the rest.
         lag = min(lag, record.as_of - edited)
     if card.dynamics == "persistence" and max(first, edited) <= record.as_of:
         # Such a policy's effect lasts, and all the record since it began is evidence of it.
         return record.as_of
-    return min(max(first + grid.window - 1, edited + lag), record.last_reportable)
+    # A window that nobody asked for is cut short, rather than refused for its size.
+    reach = min(edited + lag, min(first, changed, record.as_of + 1) + _longest(record) - 1)
+    return min(max(first + grid.window - 1, reach), record.last_reportable)
 
 
-def _last_days(record: Record, changed: int, edits: Sequence[Edit]) -> Iterator[int]:
-    for edit in edits:
+def _last_steps(record: Record, changed: int, world: World) -> Iterator[int]:
+    """Steps that the edits name, or move a policy's start to or from."""
+    grid, asked = record.grid, world.asked
+    for edit, target in world.draft.edits:
         days = edit.days if isinstance(edit, Shift) else 0
-        if dated := edit.end or edit.start:
-            yield record.grid.day_of(dated) + max(days, 0)
+        # An end that no window can reach, such as 9999-12-31, stands for none.
+        ends = edit.end and grid.step_of(edit.end) <= record.last_reportable
+        if dated := edit.end if ends else edit.start:
+            yield grid.holding(grid.day_of(dated) + max(days, 0))
         if days and changed <= record.as_of:
-            yield record.grid.first_day(changed) + abs(days)
+            yield grid.holding(grid.first_day(changed) + abs(days))
+        if isinstance(edit, Reorder | Swap):
+            yield int(asked.start.max(where=np.isin(asked.policy, target.policies), initial=0))
 
 
 def _reportable(record: Record, field: str, day: date, step: int) -> int:
@@ -96,10 +110,13 @@ def _reportable(record: Record, field: str, day: date, step: int) -> int:
     return step
 
 
+def _longest(record: Record) -> int:
+    return max(1, MAX_CELLS // (len(record.regions.names) * len(record.outcomes)))
+
+
 def _check_size(record: Record, first: int, last: int) -> None:
     """For the steps that are solved, which may begin before those that are reported."""
-    longest = max(1, MAX_CELLS // (len(record.regions.names) * len(record.outcomes)))
-    if last - first >= longest:
+    if last - first >= (longest := _longest(record)):
         date_of = record.grid.date_of
         raise TooLarge(
             f"An answer works through at most {MAX_CELLS:,} values: regions x dates x outcomes. "

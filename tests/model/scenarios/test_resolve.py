@@ -33,6 +33,7 @@ LAGGING = card_of(PANEL, about={"lag_days": {"cases": 20}})
         ([], {"end": day(90)}, (7, 90)),
         ([edit("add", "testing", 20, 150)], {}, (20, 151)),
         ([edit("add", "testing", 20), edit("add", "closures", 200)], {}, (20, 201)),
+        ([edit("add", "testing", 20) | {"end": "9999-12-31"}], {}, (20, 103)),
         ([edit("shift", "masks", days=120)], {}, (20, 141)),
         ([edit("add", "testing", 20, 150)], {"card": LAGGING}, (20, 190)),
         ([edit("add", "testing", 10, 70)], {"card": LAGGING}, (10, 99)),
@@ -43,6 +44,12 @@ def test_the_default_window_is_twelve_weeks_and_reaches_past_the_last_dated_edit
 ):
     found = resolved(PANEL, *edits, **fields)
     assert (found.window.start, found.window.end) == window
+
+
+def test_the_default_window_covers_both_halves_of_a_swap():
+    panel = panel_of([("north", "masks", 20, 29), ("north", "testing", 190, 199)], steps=300)
+    found = resolved(panel, edit("swap", policies=["masks", "testing"]), card=LAGGING)
+    assert (found.window.start, found.window.end) == (20, 230)
 
 
 def test_a_weekly_window_holds_the_weeks_dated_within_it():
@@ -101,6 +108,7 @@ def test_an_answer_too_large_for_memory_is_refused_with_an_end_that_works():
     with pytest.raises(TooLarge, match=day(299)):
         resolved(panel, start=day(0), end=day(300))
     assert len(resolved(panel, start=day(0), end=day(299)).window.steps) == 300
+    assert len(resolved(panel, edit("add", "masks", 10, 700)).window.steps) == 300
 
 
 def test_a_dataset_that_does_not_fit_the_model_is_refused():
