@@ -24,7 +24,7 @@ from model.decisions.request import AttributionRequest
 from model.decisions.shares.removals import Removals
 from model.decisions.shares.shapley import MOST_EXACT, Coalition, sampling_error, shapley_weights
 from model.reports.figures import Form, amount, percent, shown, signed
-from model.reports.words.cautions import about_the_basis, about_the_edits
+from model.reports.words.cautions import about_the_basis, about_the_edits, about_the_shares
 from model.reports.words.notes import notes
 from model.reports.words.question import places
 from model.scenarios.evidence.grade import evidence
@@ -85,6 +85,7 @@ def attribute(
         exact=len(removals.names) <= MOST_EXACT,
         outcomes=outcomes,
         cautions=[
+            *(one for name in outcomes for one in about_the_shares(name, grounds)),
             *(one for one in about_the_edits(bare) if one["kind"] == "clipped"),
             *about_the_basis(bare),
         ],

@@ -70,7 +70,11 @@ def recommend(
         plans=sorted(_varied(plans)[: request.plans], key=burden),
         front=front[::-1],
         left_out=levers.left_out,
-        cautions=[*about_the_edits(limits.unplanned), *about_the_basis(leading)],
+        cautions=[
+            *(plans[0].cautions if plans else ()),
+            *about_the_edits(limits.unplanned),
+            *about_the_basis(leading),
+        ],
         notes=notes(leading),
     )
 

@@ -52,7 +52,7 @@ def show_attribution(attribution: Json) -> None:
 def show_recommendation(recommendation: Json) -> None:
     plans = recommendation["plans"]
     say(recommendation["sentence"], "bold")
-    show_cautions([*(plans[0]["cautions"] if plans else ()), *recommendation["cautions"]])
+    show_cautions(recommendation["cautions"])
     section("Question", [recommendation["question"]])
     if plans:
         section("The plan", plans[0]["edits"], EDITS)

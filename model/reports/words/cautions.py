@@ -10,7 +10,7 @@ from model.core.words import counted, listed, long_date, quoted, spaced
 from model.reports.words.changes import nothing_words
 from model.reports.words.notes import pressing_notes
 from model.reports.words.sentence import Numbers
-from model.scenarios.answer import CautionKind
+from model.scenarios.answer import CautionKind, Evidence
 from model.scenarios.calendar.idle import idle
 from model.scenarios.calendar.world import World
 from model.scenarios.evidence.grade import changed_policies
@@ -25,6 +25,10 @@ _MOST_IDLE = 4
 _EVIDENCE = {
     "none": "The data cannot support this answer for {}.",
     "weak": "The evidence for the effect on {} is weak.",
+}
+_SHARES = {
+    "none": "The data cannot tell what {} did to {}.",
+    "weak": "The evidence for what {} did to {} is weak.",
 }
 
 
@@ -49,6 +53,12 @@ def for_outcome(found: list[Caution], outcome: str) -> list[Caution]:
 def about_the_grade(outcome: str, grade: Grade | None) -> Iterator[Caution]:
     if grade in _EVIDENCE:
         yield caution("evidence", _EVIDENCE[grade].format(spaced(outcome)), outcome)
+
+
+def about_the_shares(outcome: str, grounds: list[Evidence]) -> Iterator[Caution]:
+    for grade, text in _SHARES.items():
+        if names := [quoted(one.policy) for one in grounds if one.grades[outcome] == grade]:
+            yield caution("evidence", text.format(listed(names, None), spaced(outcome)), outcome)
 
 
 def about_the_basis(resolved: Resolved) -> list[Caution]:

@@ -69,7 +69,7 @@ def _usual_end(
     grid = record.grid
     lags = [days / grid.mean_days for days in card.lag_days.values()] or [0]
     lag = max(1, ceil(_LAGS * max(lags)))
-    steps = (step for world in worlds for step in _last_steps(record, changed, world))
+    steps = (step for world in worlds for step in _last_steps(record, world))
     edited = max(steps, default=first - lag)
     if edited + min(lags) < record.as_of:
         # The tail of an effect is not worth a forecast, whose error would blur all the rest.
@@ -82,8 +82,8 @@ def _usual_end(
     return min(max(first + grid.window - 1, reach), record.last_reportable)
 
 
-def _last_steps(record: Record, changed: int, world: World) -> Iterator[int]:
-    """Steps that the edits name, or move a policy's start to or from."""
+def _last_steps(record: Record, world: World) -> Iterator[int]:
+    """Steps that the edits name, or move a span to or from."""
     grid, asked = record.grid, world.asked
     for edit, target in world.draft.edits:
         days = edit.days if isinstance(edit, Shift) else 0
@@ -91,10 +91,10 @@ def _last_steps(record: Record, changed: int, world: World) -> Iterator[int]:
         ends = edit.end and grid.step_of(edit.end) <= record.last_reportable
         if dated := edit.end if ends else edit.start:
             yield grid.holding(grid.day_of(dated) + max(days, 0))
-        if days and changed <= record.as_of:
-            yield grid.holding(grid.first_day(changed) + abs(days))
-        if isinstance(edit, Reorder | Swap):
-            yield int(asked.start.max(where=np.isin(asked.policy, target.policies), initial=0))
+        if isinstance(edit, Shift | Reorder | Swap):
+            moved = asked.take(np.isin(asked.policy, target.policies))
+            ends_at = np.minimum(moved.end + 1, moved.start + ceil(abs(days) / grid.mean_days))
+            yield from ends_at.tolist()
 
 
 def _reportable(record: Record, field: str, day: date, step: int) -> int:

@@ -148,6 +148,16 @@ def test_an_attribution_of_a_rate_is_its_average_and_has_no_log_scale():
     assert (whole.start.year, whole.end.year) == (2030, 2038)
 
 
+def test_attributions_and_plans_caution_about_weak_evidence():
+    panel, card = yearly()
+    card.policies[1].grade = "weak"
+    trained = Trained(ADDS, card)
+    shares = attribute(AttributionRequest(model="toy"), panel, trained, lambda _: None)
+    assert shares.cautions[0].text == "The evidence for what “masks” did to cases is weak."
+    request = RecommendationRequest(model="toy", candidates=[{"policy": "masks"}])
+    assert recommend(request, panel, trained, lambda _: None).cautions[0].kind == "evidence"
+
+
 def test_a_plan_for_a_rate_buys_whole_years_where_most_people_live():
     panel, card = yearly()
     candidates = [{"policy": "closures", "shortest_days": 730}]

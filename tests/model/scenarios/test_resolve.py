@@ -34,7 +34,7 @@ LAGGING = card_of(PANEL, about={"lag_days": {"cases": 20}})
         ([edit("add", "testing", 20, 150)], {}, (20, 151)),
         ([edit("add", "testing", 20), edit("add", "closures", 200)], {}, (20, 201)),
         ([edit("add", "testing", 20) | {"end": "9999-12-31"}], {}, (20, 103)),
-        ([edit("shift", "masks", days=120)], {}, (20, 141)),
+        ([edit("shift", "masks", days=120)], {}, (20, 151)),
         ([edit("add", "testing", 20, 150)], {"card": LAGGING}, (20, 190)),
         ([edit("add", "testing", 10, 70)], {"card": LAGGING}, (10, 99)),
     ],
