@@ -25,6 +25,8 @@ LEAST_SHARE, MOST_CHANCE = 0.02, 1e-4
 COPY = {"contagion": 0.7, "persistence": 0.9}
 """Changes that correlate this much with the outcome's are the outcome in another form. A cause
 moves a level at once, and so may correlate more with it than with an epidemic's counts."""
+FEWEST_COMPARED = 4
+"""Regions, for their mean to stand for what they share."""
 SKEWED = 3
 """A positive column whose large values are this many times its median is read by its log."""
 
@@ -159,13 +161,19 @@ def _role_of(
     so_far = divide(np.nancumsum(outcome, 0), np.isfinite(outcome).cumsum(0))
     past = [_lags(growth, 1), _lags(outcome - so_far, 1)[..., :1]]
     parts = [np.concatenate(own, -1), np.concatenate(past, -1), switches, change, growth]
-    usable = np.isfinite(np.concatenate(parts, -1)).all(-1) & (np.arange(len(column)) > 0)[:, None]
-    itself, history, switched, changed, grown = (part[usable] for part in parts)
+    rows = np.concatenate(parts, -1)
+    usable = np.isfinite(rows).all(-1) & (np.arange(len(column)) > 0)[:, None]
+    ends = np.cumsum([part.shape[-1] for part in parts])[:-1]
+    itself, history, switched, changed, _ = np.split(rows[usable], ends, 1)
     target = changed[:, 0]
     if len(target) < 10 * LAGS or not target.std() > 1e-9:
         return Role.UNUSABLE, target[:0]
-    copies = np.cov(target, grown[:, 0])[0, 1] > copy * target.std() * grown.std()
-    if copies or _matters(history, np.hstack([itself, switched]), target):
+    # A season moves both a column and the outcome everywhere, with neither following the other.
+    if column.shape[1] >= FEWEST_COMPARED:
+        rows = rows - mean_of(np.where(usable[..., None], rows, np.nan), 1)[:, None]
+    own_past, outcomes, others, apart, grown = np.split(rows[usable], ends, 1)
+    copies = np.cov(apart[:, 0], grown[:, 0])[0, 1] > copy * apart.std() * grown.std() + 1e-9
+    if copies or _matters(outcomes, np.hstack([own_past, others]), apart[:, 0]):
         return Role.FOLLOWS, target[:0]
     moved = _matters(switched, np.hstack([itself, history]), target)
     response = _fitted(np.hstack([switched, itself[:, -1:]]), target)[0][:-1]

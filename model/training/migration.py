@@ -13,7 +13,7 @@ _UNSAID_IN_FORMAT_1 = {"softened": False, "activation": "tanh", "own_share": 0}
 _HYPERPARAMETERS = (
     "lag_days lag_shape fatigue_days rate mixing seeding openness waning_days report scatter "
     "counting shock chance fast fast_days slow slow_days steady common common_days common_report "
-    "growth_size level_size fatigue_size pair_size random_effects"
+    "growth_size level_size fatigue_size pairs_size random_effects"
 )
 """In the order in which those formats held them, as distances of the log from a centre."""
 _BY_POLICY = ("lag_days", "lag_shape", "random_effects")
@@ -71,7 +71,7 @@ def _mechanism(old: Tensors) -> Tensors:
         )
         values["rate"] = 0.9 * torch.tanh(values["rate"] / 0.9)
         # Neighbours shared no noise. A value must be positive, for a warm start to take its log.
-        values["local"] = torch.full_like(values.pop("pair_size"), 1e-6)
+        values["local"] = torch.full_like(values["rate"], 1e-6)
         for name, factor in zip(_BY_POLICY, own.clamp(-8, 8).exp(), strict=True):
             values[f"policy_{name}"] = values[name] * factor
         units = {name: old[f"outcomes.{place}.{name}"] for name in ("typical", "typical_rate")}

@@ -38,7 +38,7 @@ def diagnose(
     spec, draws = mechanism.spec, mechanism.primary.draws
     sources.treatments.modifier = None
     switches = np.count_nonzero(np.diff(panel.calendar, axis=0), axis=0)
-    refits = Refits(Primary(mechanism, mechanism.primary, sources))
+    refits = Refits(Primary(mechanism, sources))
     placebos, errors = refits.run(shuffles, switches, run.tick)
     growth = draws["growth"].numpy()
     # The pooled prior's variance, as the draws show it. Against it the own record weighs so much.

@@ -1,6 +1,7 @@
 """Gibbs chains, run side by side, over the coefficients of a Gaussian regression."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -20,6 +21,18 @@ Gram = Float[np.ndarray, "chain then_target then_target"]
 """The products of whitened columns, the target last. A single chain stands for all."""
 
 
+class State(NamedTuple):
+    """The last draw, in the units of `Sampler.reduced`, and the normal prior that it now has."""
+
+    coefficients: Coefficients
+    mean: Coefficients
+    variance: Coefficients
+
+    @property
+    def log_prior(self) -> Float[np.ndarray, " chain"]:
+        return np.asarray(-((self.coefficients - self.mean) ** 2 / self.variance).sum(1) / 2)
+
+
 class Sampler:
     """It works in units of each prior's scale, on the coefficients that are in the model."""
 
@@ -28,36 +41,37 @@ class Sampler:
         scale = np.concatenate([prior.scale for prior in priors])
         sign = np.concatenate([np.broadcast_to(p.sign, p.scale.shape) for p in priors])
         used = np.flatnonzero(scale)
-        self._used = used[np.argsort(sign[used] != 0, kind="stable")]
-        self._scale, self._sign, self._size = scale[self._used], sign[self._used], len(scale)
-        family = np.repeat([prior.family for prior in priors], sizes)[self._used]
+        self.used = used[np.argsort(sign[used] != 0, kind="stable")]
+        """The coefficients that are in the model, in the order that it works in."""
+        self._scale, self._sign, self._size = scale[self.used], sign[self.used], len(scale)
+        family = np.repeat([prior.family for prior in priors], sizes)[self.used]
         self._pooled, self._sparse = family == "pooled", family == "horseshoe"
-        block = np.repeat(np.arange(len(priors)), sizes)[self._used][self._sparse]
+        block = np.repeat(np.arange(len(priors)), sizes)[self.used][self._sparse]
         self._in_block = (block[:, None] == np.unique(block)).astype(float)
         self._chains, self._rng = chains, rng
 
     def reduced(self, gram: np.ndarray) -> np.ndarray:
         """One or more grams of all coefficients, as `run` takes them."""
-        kept, scale = np.append(self._used, -1), np.append(self._scale, 1)
+        kept, scale = np.append(self.used, -1), np.append(self._scale, 1)
         return np.ascontiguousarray(gram[..., kept[:, None], kept] * np.outer(scale, scale))
 
-    def run(self, gram_given: Callable[[Coefficients], Gram]) -> Iterator[Coefficients]:
-        """Without end. `gram_given` is handed the last draw, in the units of `reduced`, so that a
-        likelihood can draw unknowns of its own."""
+    def run(self, gram_given: Callable[[State], Gram]) -> Iterator[Coefficients]:
+        """Without end. `gram_given` is handed the state, so that a likelihood can draw unknowns of
+        its own."""
         rng, pooled, sparse, in_block = self._rng, self._pooled, self._sparse, self._in_block
 
         def inverse_gamma(shape: float | np.ndarray, rate: np.ndarray) -> np.ndarray:
             return np.asarray(rate / rng.gamma(shape, size=rate.shape))
 
-        drawn, mean = np.zeros((2, self._chains, len(self._used)))
+        drawn, mean = np.zeros((2, self._chains, len(self.used)))
         # Chains start apart, so that it shows when they fail to meet.
         variance = np.where(pooled | sparse, np.exp(rng.normal(0, 1.5, drawn.shape)), 1)
         own, shared = variance[:, sparse], np.ones((self._chains, in_block.shape[1]))
         centre, spread = np.zeros((self._chains, 1)), np.ones((self._chains, 1))
         while True:
-            drawn = self._normal(gram_given(drawn), mean, variance, drawn)
+            drawn = self._normal(gram_given(State(drawn, mean, variance)), mean, variance, drawn)
             whole = np.zeros((self._chains, self._size))
-            whole[:, self._used] = drawn * self._scale
+            whole[:, self.used] = drawn * self._scale
             yield whole
 
             terms = drawn[:, pooled]

@@ -123,7 +123,8 @@ class Design:
         typical, zero = values["typical_rate"], self.log.new_zeros(())
         level = self.of(records.log_rate).exp() / typical
         mixing = mixing_scale(values, records.places.openness[self.regions, None])
-        imported = (mixing * self.of(records.inflow) / typical + values["seeding"]) / level
+        travel = mixing * self.of(records.inflow) / (typical * level)
+        outside = values["seeding"] / level
         earlier = slice(max(0, self.blocks.start - REMEMBERED_BLOCKS), self.blocks.stop)
         past = records.log_rate[self.regions, earlier].exp() * records.seen[self.regions, earlier]
         block = torch.arange(past.shape[1]).double()
@@ -133,17 +134,17 @@ class Design:
 
         state = Feedback(values["rate"], zero + 1, values["seeding"], zero, zero, zero)
 
-        def gained(feedback: Feedback) -> Tensor:
+        def gained(feedback: Feedback, imported: Tensor = travel + outside) -> Tensor:
             return self._built_up(growth(feedback, imported, zero, depleted, level.log()))
 
         base = gained(state)
-        return base, {
-            name: (gained(replace(state, **{name: getattr(state, name) + _NUDGE})) - base)[
-                ..., None
-            ]
-            / _NUDGE
-            for name in ("imports", "depletion", "reversion")
+        nudged = {
+            "imports": gained(state, travel * (1 + _NUDGE) + outside),
+            "seeding": gained(state, travel + outside * (1 + _NUDGE)),
+            "depletion": gained(replace(state, depletion=zero + _NUDGE)),
+            "reversion": gained(replace(state, reversion=zero + _NUDGE)),
         }
+        return base, {name: (log - base)[..., None] / _NUDGE for name, log in nudged.items()}
 
     def following(self, kernel: Kernels, typical_rate: Tensor) -> Columns:
         """The log of the lagged primary outcome."""

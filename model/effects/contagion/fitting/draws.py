@@ -7,7 +7,7 @@ from jaxtyping import Bool, Float
 from model.core.axes import Calendar
 from model.effects.contagion.fitting.posterior import Draws
 from model.effects.contagion.mechanism.fitted import Mechanism
-from model.effects.contagion.mechanism.hyperparameters import beliefs_of
+from model.effects.contagion.mechanism.hyperparameters import BELIEFS, beliefs_of
 from model.effects.contagion.mechanism.modifier import MEMBERS
 from model.effects.inference.chains import representative
 
@@ -19,6 +19,13 @@ WANING_DOUBT, DEPLETION_DOUBT = 0.5, 0.2
 SELF_CORRECTION = (0, 1.4)
 """The range of factors on reversion. The record shows that high levels tend to fall, but not
 whether they would have without the rules that went unrecorded."""
+SPLIT_DOUBT = 0.8
+"""Policies differ from each other by about this share of their mean effect."""
+MISTAKEN_MIXING = 0.3
+"""Shocks that neighbours share, on a finer scale than the patterns of the noise, pass for up to
+this much mixing for each unit of their size. It was measured on worlds where nothing travels."""
+REPORTED = (0.1, 0.4)
+"""The range of the share of infections that are reported, where the record implies even less."""
 MOST_REPORTED = 0.8
 """Of infections. So reported outcomes use up the susceptible at least this fast."""
 HORIZONS = (12, 50)
@@ -29,27 +36,22 @@ def completed(
     raw: Draws,
     mechanism: Mechanism,
     paired: np.ndarray,
-    extra_powers: list[float],
+    synchrony: Float[np.ndarray, " policy"],
     counts_people: bool,
     rng: np.random.Generator,
 ) -> Draws:
     """The coefficients that a model stores, with the doubt about its form."""
-    draws, signs, values = dict(raw), mechanism.spec.signs, mechanism.primary.values
+    draws, signs = dict(raw), mechanism.spec.signs
     growth, one = raw["growth"], raw["gain"].shape
 
     def doubt(sd: float, shape: tuple[int, ...] = one) -> np.ndarray:
         return np.exp(rng.normal(0, sd, shape))
 
-    for place, extra in enumerate(extra_powers, 1):
-        added = extra + raw[f"{place}.power"]
-        draws[f"{place}.following"] = raw[f"{place}.following"] + added
-        # A step in reports passes on only as far as the record shows that it does.
-        draws[f"{place}.level"] = raw[f"{place}.level"] - added * raw["level"]
     products = growth[..., mechanism.pairs.numpy()].prod(-1) * paired
     draws["pairs"] = raw["pairs"] + raw["curvature"] * products
-    draws["level"] = raw["level"] - raw["delay"] * growth * (signs == 0)
+    draws["level"] = raw["level"] - (raw["delay"] + raw["own_delay"]) * growth * (signs == 0)
     draws["fatigue"] = np.where(signs * (growth + raw["fatigue"]) < 0, -growth, raw["fatigue"])
-    draws["shared"] = raw["gain"] * growth
+    draws["shared"] = _shared(growth, raw["gain"], synchrony > 0, signs, rng)
     together = doubt(SHARED_DOUBT)
     each = together * doubt(POLICY_DOUBT, growth.shape)
     draws |= {name: draws[name] * each for name in ("growth", "level", "fatigue", "shared")}
@@ -57,19 +59,60 @@ def completed(
     member = rng.integers(MEMBERS, size=(*one, 1)) == np.arange(MEMBERS)
     draws["modified"] = (raw["modified"][..., None] * member).reshape(*one[:-1], -1)
 
-    mixing = beliefs_of(mechanism.spec)["mixing"]
-    most_imports = max(1, mixing.median * mixing.most / float(values["mixing"]))
-    least_depletion = float(values["rate"] * values["typical_rate"]) / MOST_REPORTED * counts_people
-    return draws | {
-        "imports": np.minimum(np.exp(raw["imports"]), most_imports),
-        "waning": doubt(WANING_DOUBT),
-        "depletion": np.maximum(raw["depletion"] * doubt(DEPLETION_DOUBT), least_depletion),
-        "reversion": raw["reversion"] * rng.uniform(*SELF_CORRECTION, one),
+    return draws | _feedback(raw, mechanism, counts_people, rng)
+
+
+def _shared(
+    growth: np.ndarray,
+    gain: np.ndarray,
+    synchronised: np.ndarray,
+    signs: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Unreliable dates blur which of the policies did it even more than how much they did."""
+    if not synchronised.any():
+        return np.zeros_like(growth)
+    typical = np.abs(((1 + gain) * growth)[..., synchronised].mean(-1, keepdims=True))
+    split = rng.normal(0, SPLIT_DOUBT * typical * np.sqrt(gain / (1 + gain)), growth.shape)
+    split = (split - split[..., synchronised].mean(-1, keepdims=True)) * (signs == 0)
+    return np.asarray((gain * growth + split) * synchronised)
+
+
+def _feedback(
+    raw: Draws, mechanism: Mechanism, counts_people: bool, rng: np.random.Generator
+) -> Draws:
+    values = {name: float(x) for name, x in mechanism.primary.values.items() if not x.dim()}
+    one, belief = raw["gain"].shape, beliefs_of(mechanism.spec)["mixing"]
+    # Small imports act in proportion, and large ones by their log.
+    mixing = values["mixing"] * np.where(
+        raw["imports"] < 0, 1 + raw["imports"], np.exp(raw["imports"])
+    )
+    mixing -= rng.uniform(0, MISTAKEN_MIXING * values["local"], one)
+    mixing = mixing.clip(values["mixing"] / 100, belief.median * belief.most)
+
+    trust = rng.uniform(*SELF_CORRECTION, one) if mechanism.spec.period_days > 1 else np.ones(one)
+    depletion = raw["depletion"] * np.exp(rng.normal(0, DEPLETION_DOUBT, one))
+    waning = np.exp(rng.normal(0, WANING_DOUBT, one))
+    if counts_people:
+        all_reported = values["rate"] * values["typical_rate"]
+        immunity = all_reported / np.exp(rng.uniform(*np.log(REPORTED), one))
+        # What immunity cannot account for is people's own caution, and is doubted as reversion is.
+        kept = np.minimum(
+            1, (immunity + trust * (depletion - immunity).clip(0)) / depletion.clip(1e-30)
+        )
+        lasting = np.minimum(1, values["waning_days"] / BELIEFS["waning_days"].median)
+        waning *= lasting ** (1 - kept)
+        depletion = np.maximum(depletion * kept, all_reported / MOST_REPORTED)
+    return {
+        "imports": mixing / values["mixing"],
+        "waning": waning,
+        "depletion": depletion,
+        "reversion": raw["reversion"] * trust,
     }
 
 
 def usual_effects(
-    draws: Draws, mechanism: Mechanism, calendar: Calendar
+    draws: Draws, mechanism: Mechanism, calendar: Calendar, synchrony: Float[np.ndarray, " policy"]
 ) -> Float[np.ndarray, "*draw effect"]:
     """Rough effects of each policy and of all, after some weeks, in its usual company."""
     on = (calendar != 0).reshape(-1, calendar.shape[-1]).astype(np.float32)
@@ -78,6 +121,7 @@ def usual_effects(
     paired = alone[left] * company[left, right, None] + alone[right] * company[right, left, None]
     # Over such horizons, fatigue has reached about this much of a dose.
     rate = draws["growth"] + 0.4 * draws["fatigue"] + draws["pairs"] @ paired
+    rate += draws["shared"] * synchrony
     early, late = (
         (days * rate + draws["level"])
         * np.exp(-(draws["reversion"] + draws["depletion"] * days / 2) * days / 2)
@@ -87,7 +131,7 @@ def usual_effects(
         late * draws[f"{place}.following"] + HORIZONS[1] * draws[f"{place}.growth"]
         for place in range(1, len(mechanism.spec.outcomes))
     ]
-    everything = [x.sum(-1, keepdims=True) for x in (early, rate + draws["shared"])]
+    everything = [x.sum(-1, keepdims=True) for x in (early, late)]
     return np.concatenate([early, late, *later, *everything], -1)
 
 

@@ -64,6 +64,7 @@ def fit(mechanism: Mechanism, history: Panel, run: Run, warm: bool) -> Sampling:
     rounds = short if warm else ROUNDS[effort]
     pairs, supported = best_pairs(panel.calendar)
     mechanism.pairs.copy_(torch.from_numpy(pairs))
+    mechanism.paired.copy_(torch.from_numpy(supported))
     mechanism.modifier.reset()
     records, *later = (
         _records(fitted, panel, places, name, spec.period_days)
@@ -72,11 +73,11 @@ def fit(mechanism: Mechanism, history: Panel, run: Run, warm: bool) -> Sampling:
     mechanism.adjustment.fit(panel, records.log.where(records.seen, torch.nan).T.numpy())
     sources, inputs = sources_of(mechanism, history, panel, records)
 
-    primary = Primary(mechanism, mechanism.primary, sources)
+    primary = Primary(mechanism, sources)
     with run.part("lags and noise", 0.6):
         primary.search(rounds, warm, run.tick)
         followers = [
-            Follower(fitted, replace(sources, records=own), primary)
+            Follower(fitted, replace(sources, records=own.where_many_follow(records)), primary)
             for fitted, own in zip(mechanism.later, later, strict=True)
         ]
         for follower in followers:
@@ -86,26 +87,23 @@ def fit(mechanism: Mechanism, history: Panel, run: Run, warm: bool) -> Sampling:
         if mechanism.modifier.active.any():
             primary.search(short, True, run.tick)
     with run.part("posterior", 0.25):
-        paired = supported * primary.free[pairs].min(1, initial=1)
-        return _sample(primary, followers, paired, panel, run)
+        return _sample(primary, followers, panel, run)
 
 
-def _sample(
-    primary: Primary, followers: list[Follower], paired: np.ndarray, panel: Panel, run: Run
-) -> Sampling:
+def _sample(primary: Primary, followers: list[Follower], panel: Panel, run: Run) -> Sampling:
     """Until the chains agree, or have been extended as often as they may."""
     mechanism, spec = primary.mechanism, primary.mechanism.spec
     rng = np.random.default_rng(spec.seed)
-    posterior = Posterior(primary, followers, paired, rng)
+    posterior = Posterior(primary, followers, rng)
     count = max(DRAWN["quick" if spec.quick else "full"], spec.draws // 4)
     posterior.draw(count // 4, run.tick)
     counts_people = spec.outcome_types[0].people and bool((panel.population > 0).any())
-    parts = []
+    parts, synchrony = [], primary.sources.treatments.usual_synchrony
     for _ in range(1 if spec.quick else MOST_EXTENSIONS):
         parts.append(posterior.draw(count, run.tick))
         raw = {name: np.concatenate([part[name] for part in parts], 1) for name in parts[0]}
-        draws = completed(raw, mechanism, paired, posterior.extra_powers, counts_people, rng)
-        summaries = usual_effects(draws, mechanism, panel.calendar)
+        draws = completed(raw, mechanism, primary.paired, synchrony, counts_people, rng)
+        summaries = usual_effects(draws, mechanism, panel.calendar, synchrony)
         checks = [convergence(summaries[posterior.credited == r]) for r in set(posterior.credited)]
         sampling = max(checks, key=lambda check: (not check.converged, check.r_hat))
         if sampling.converged:

@@ -37,6 +37,12 @@ def _unit_responses(design: Design, matrices: Tensor) -> Float[Tensor, "region b
     return torch.einsum("pbid,pidr->rbpi", *by_block).flatten(2)
 
 
+def _linear_model(regression: Primary, modified: float) -> tuple[Likelihood, Tensor]:
+    values = regression.fitted.values
+    likelihood = regression.likelihood(cells=CELLS)
+    return likelihood, likelihood.scales({**regression.stand_ins(values), "modified": modified})
+
+
 def train_modifier(regression: Primary, inputs: Inputs, tick: Callable[[], None]) -> None:
     """Afterwards the treatments hold, for each region, the member that was not trained on it."""
     network, sources = regression.mechanism.modifier, regression.sources
@@ -58,10 +64,7 @@ def train_modifier(regression: Primary, inputs: Inputs, tick: Callable[[], None]
     network.offset += (added * on).sum((2, 3), True) / on.sum((2, 3), True).clamp(min=1e-6)
     unseen = (added - network.offset).gather(1, fold.expand(*on.shape))
     sources.treatments.modifier = unseen
-    likelihood, values = regression.likelihood(cells=CELLS), regression.fitted.values
-    scales = likelihood.scales(
-        regression.stand_ins(values) | {"modified": torch.tensor(MODIFIED.scale)}
-    )
+    likelihood, scales = _linear_model(regression, MODIFIED.scale)
     fitted = likelihood.ridge(scales)[0]
     z = (fitted.mean(scales.new_ones(1)) / fitted.sd)[likelihood.places["modified"]]
     network.active.copy_((z > PROVEN) & torch.from_numpy(regression.free > 0))
@@ -78,8 +81,8 @@ def _descend(regression: Primary, inputs: Inputs, fold: Tensor, tick: Callable[[
         responses = _unit_responses(design, design.lag_matrices(kernels))
         return design.log, {"responses": responses, "random_effects": varied}
 
-    fitted = regression.likelihood(cells=CELLS)
-    innovations = fitted.innovations(fitted.estimate(fitted.scales(regression.stand_ins(values))))
+    fitted, scales = _linear_model(regression, 0)
+    innovations = fitted.innovations(fitted.estimate(scales))
     parts = []
     stretches = by_stretch(designs(regression.sources, some_regions(regression.sources, CELLS)))
     for (blocks, group), left, weights in zip(stretches, innovations, fitted.weights, strict=True):

@@ -57,7 +57,12 @@ class Refits:
         self, likelihood: Likelihood, name: str, groups: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """Of a block, in so many equal parts that are each fitted alone beside the real terms."""
-        wide = self._primary.stand_ins(self._values) | {"growth": FLAT, "level": 0, "fatigue": 0}
+        wide = self._primary.stand_ins(self._values) | {
+            "growth": FLAT,
+            "level": 0,
+            "fatigue": 0,
+            "pairs": 0,
+        }
         scales, gram = likelihood.scales(wide | {name: 0}), likelihood.grams()[0][0]
         tested, found = torch.arange(len(scales))[likelihood.places[name]], []
         for columns in tested.chunk(groups):

@@ -14,12 +14,14 @@ from model.effects.contagion.fitting.readings import NOISE_FACTORS, Readings
 from model.effects.contagion.fitting.regressions import Follower, Primary
 from model.effects.contagion.mechanism.hyperparameters import outcome_kernel, policy_kernels
 from model.effects.contagion.mechanism.lags import lagged
-from model.effects.contagion.mechanism.terms import FATIGUE, GROWTH, PAIRS, SHARED
+from model.effects.contagion.mechanism.terms import FATIGUE, GROWTH, SHARED
 from model.effects.inference.gibbs import Sampler
 from model.effects.inference.prior import Prior, layout
 
 CHAINS = 8
 """Four for each reading, which is the usual number for R-hat."""
+OWN_DELAY_DAYS = 1.0
+"""Most policies act when the others do, but one may be obeyed a week early, or late."""
 FOLLOWS = 0.25
 """A later outcome that follows the primary one to this power or more is taken to come from it."""
 
@@ -27,27 +29,31 @@ Draws = dict[str, Float[np.ndarray, "*draw coefficient"]]
 """By name. A later outcome's blocks have its position before their name, as in `1.level`."""
 
 
-def _linearised(primary: Primary, paired: np.ndarray, design: Design, columns: Columns) -> Columns:
-    """The remaining terms, and the mean's derivatives by what the search held fixed."""
+def _linearised(primary: Primary, design: Design, columns: Columns) -> Columns:
+    """The shared term, and the mean's derivatives by what the search held fixed."""
     values, growth = primary.fitted.values, primary.estimate["growth"]
-    more = design.terms([PAIRS, SHARED], policy_kernels(values), values["fatigue_days"])
-    products = growth[primary.mechanism.pairs].prod(1) * torch.from_numpy(paired)
+    more = design.terms([SHARED], policy_kernels(values), values["fatigue_days"])
+    products = growth[primary.mechanism.pairs].prod(1) * torch.from_numpy(primary.paired)
     return more | {
         # Growth that starts a day later leaves the level lower by one day's growth.
         "delay": -columns["level"] @ growth[:, None],
+        "own_delay": -columns["level"] * growth,
         # Growth is convex in log transmission, so any two effects interact by this times both.
-        "curvature": more["pairs"] @ products[:, None],
+        "curvature": columns["pairs"] @ products[:, None],
     }
 
 
-def shortfall(follower: Follower, name: str) -> Prior:
-    """By how much less than in proportion an outcome seems to follow the primary one, and how much
-    of that is expected to be real. Noise in the primary outcome's reports, as from testing,
-    weakens the fitted power, but a policy that halves infections halves what comes of them."""
-    power = float(follower.estimate["following"])
+def causal_power(follower: Follower, name: str) -> tuple[float, float] | None:
+    """The mean and spread of the power to which a policy's effect passes on to a later outcome.
+
+    Noise in the primary outcome's reports, as from testing, weakens the power that the record
+    shows. But a policy that halves infections halves what comes of them. None leaves the power to
+    the record, for an outcome that may not come of the primary one at all.
+    """
+    seen = float(follower.estimate["following"])
     if epidemic_stage(name) and epidemic_stage(follower.mechanism.spec.outcomes[0]) == 0:
-        return Prior("normal", np.array([1, 0.15]) * max(0, 1 - power))
-    return Prior("normal", np.array([0.5, 0.3]) * max(0, 1 - power) * (power > FOLLOWS))
+        return 1, 0.04
+    return ((1 + seen) / 2, 0.04 + abs(1 - seen) / 3) if seen > FOLLOWS else None
 
 
 def _passed_on(follower: Follower, extra: float, design: Design, columns: Columns) -> Columns:
@@ -64,37 +70,45 @@ class Posterior:
         self,
         primary: Primary,
         followers: list[Follower],
-        paired: np.ndarray,
         rng: np.random.Generator,
     ) -> None:
-        """`paired` flags the pairs that are in the model."""
         spec = primary.mechanism.spec
         # In an epidemic the curvature is at most the generation time; doses can bend either way.
         curvature = (4.0, 1) if spec.period_days > 1 else (1.0, 0)
         priors = primary.priors() | {
-            "pairs": Prior(PAIRS.family, PAIRS.scale * paired),
             "delay": Prior.single("normal", 3),
+            "own_delay": Prior("horseshoe", OWN_DELAY_DAYS * primary.free * (spec.period_days > 1)),
             "imports": Prior.single("normal", 1),
+            "seeding": Prior.single("normal", 1),
             "curvature": Prior.single("normal", *curvature),
         }
-        likelihoods = {"": primary.likelihood(partial(_linearised, primary, paired))}
-        self.extra_powers = []
-        """For each later outcome: what is added to the power that it was seen to follow by."""
+        likelihoods = {"": primary.likelihood(partial(_linearised, primary))}
+        self._powers: dict[str, tuple[float, float]] = {}
+        """For each later outcome that has a causal power: the one seen, and that one's mean."""
         for place, follower in enumerate(followers, 1):
-            extra, doubt = shortfall(follower, spec.outcomes[place]).scale
-            own = follower.priors() | {"power": Prior.single("normal", doubt)}
+            seen, causal = (
+                float(follower.estimate["following"]),
+                causal_power(follower, spec.outcomes[place]),
+            )
+            mean, sd = causal or (seen, 0)
+            own = follower.priors() | {"power": Prior.single("normal", sd)}
             priors |= {f"{place}.{name}": prior for name, prior in own.items()}
-            likelihoods[f"{place}."] = follower.likelihood(partial(_passed_on, follower, extra))
-            self.extra_powers.append(extra)
+            likelihoods[f"{place}."] = follower.likelihood(
+                partial(_passed_on, follower, mean - seen)
+            )
+            if causal:
+                self._powers[f"{place}."] = seen, mean
 
-        synchronised = primary.sources.treatments.synchronised.any()
-        self.credited = (np.arange(CHAINS) % 2 == 1) & synchronised
+        synchronised = primary.sources.treatments.synchronised
+        self.credited = (np.arange(CHAINS) % 2 == 1) & synchronised.any()
         self._places = layout({name: len(prior.scale) for name, prior in priors.items()})
-        factors = NOISE_FACTORS if synchronised else NOISE_FACTORS[-1:]
+        factors = NOISE_FACTORS if synchronised.any() else (1.0,)
         parts = [self._joint(*item, factors) for item in likelihoods.items()]
         grams, volumes = (np.sum(part, 0) for part in zip(*parts, strict=True))
         sampler = Sampler(list(priors.values()), CHAINS, rng)
-        self._readings = Readings(sampler.reduced(grams), volumes, self.credited, rng)
+        growth = self._places["growth"].start + np.flatnonzero(synchronised)
+        gained = np.isin(sampler.used, growth)
+        self._readings = Readings(sampler.reduced(grams), volumes, self.credited, gained, rng)
         self._chains: Iterator[np.ndarray] = sampler.run(self._readings)
 
     def _joint(
@@ -111,6 +125,11 @@ class Posterior:
             name = name.removeprefix("primary ") if " " in name else prefix + name
             part, name = (gained, "growth") if name == "shared" else (plain, name)
             part[place, self._places[name]] = np.eye(place.stop - place.start)
+        if prefix in self._powers:
+            # What policies drove passes on by the causal power, whatever the rest is followed by.
+            driven = likelihood.places["power"]
+            plain[driven, self._places[f"{prefix}following"]] = -1
+            plain[driven, -1] = -self._powers[prefix][0]
         mixed = plain.T @ grams @ gained
         powers = [plain.T @ grams @ plain, mixed + mixed.mT, gained.T @ grams @ gained]
         return np.stack(powers, 1), volumes
@@ -123,4 +142,10 @@ class Posterior:
             rows.append(next(self._chains))
             gains.append(self._readings.gain)
         whole, gain = np.stack(rows, 1), np.stack(gains, 1)[..., None]
-        return {name: whole[..., place] for name, place in self._places.items()} | {"gain": gain}
+        draws = {name: whole[..., place] for name, place in self._places.items()}
+        for prefix, (_, mean) in self._powers.items():
+            seen, power = draws[f"{prefix}following"], mean + draws[f"{prefix}power"]
+            # A step in reports passes on only as far as the record shows that it does.
+            level = draws[f"{prefix}level"] - (power - seen) * draws["level"]
+            draws |= {f"{prefix}following": power, f"{prefix}level": level}
+        return draws | {"gain": gain}

@@ -42,7 +42,7 @@ def random_effects_of(
         series = rate.cumsum(1).add_(level)[:, None]
         explained = design.block_means(design.lag_matrices(kernels), series).sum(-1)
         imported, slopes = design.feedback(values)
-        del slopes["imports"]
+        del slopes["imports"], slopes["seeding"]
         for name, columns in (slopes | design.background()).items():
             explained = explained + columns @ means[name].double()
         varied = design.terms([GROWTH], kernels, doses.fatigue_days)["growth"] * spread

@@ -1,6 +1,6 @@
 """One outcome of a daily panel, pooled into blocks for its likelihood."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -15,6 +15,10 @@ from model.effects.contagion.mechanism.modifier import Inputs
 
 MOST_PATTERNS = 10
 """Smooth patterns over the graph, in which neighbours' growth may move together."""
+FEWEST_COUNTS = 4
+"""Where so many are expected, a block is empty one time in fifty."""
+FOLLOWING_BLOCKS = 2
+"""Roughly how far a later outcome is behind the primary one, before its lag has been fitted."""
 SMOOTHINGS = 12
 """Rounds of averaging over neighbours, after which little but the smoothest patterns is left."""
 
@@ -101,6 +105,19 @@ class Records:
             inflow=places.nearby(smooth / size),
             daily=torch.from_numpy(level_of(values, 1).T) / size,
         )
+
+    def where_many_follow(self, primary: "Records") -> "Records":
+        """Without the blocks where few counts were to be expected, going by the primary outcome.
+
+        Among those only the lucky ones are above zero, which would flatten a rise.
+        """
+        level, earlier = self.log.exp() * self.seen, primary.log[:, :1].expand(-1, FOLLOWING_BLOCKS)
+        source = torch.cat([earlier, primary.log[:, :-FOLLOWING_BLOCKS]], 1).exp()
+        expected = source * level.sum(1, True) / source.sum(1, True)
+        # The least positive level is that of a single count, in whatever unit it is given.
+        many = self.seen & (expected >= FEWEST_COUNTS * level[self.seen].min())
+        is_sparse = bool((~self.seen & primary.seen).any())
+        return replace(self, seen=many) if is_sparse and 4 * many.sum() > self.seen.sum() else self
 
     @property
     def log_rate(self) -> Float[Tensor, "region block"]:

@@ -16,7 +16,16 @@ from model.effects.contagion.mechanism.hyperparameters import (
     outcome_kernel,
     policy_kernels,
 )
-from model.effects.contagion.mechanism.terms import DIRECT, FATIGUE, GROWTH, LEVEL, MODIFIED
+from model.effects.contagion.mechanism.terms import (
+    DIRECT,
+    FATIGUE,
+    GROWTH,
+    LEVEL,
+    MODIFIED,
+    PAIRS,
+    SHARED,
+    TERMS,
+)
 from model.effects.covariates import Role
 from model.effects.inference.prior import Prior
 
@@ -106,32 +115,46 @@ class Regression(ABC):
 
 
 class Primary(Regression):
-    def explain(self, design: Design, values: Values) -> tuple[Tensor, Columns]:
-        terms = [GROWTH, LEVEL, FATIGUE] + [MODIFIED] * (
-            self.sources.treatments.modifier is not None
+    def __init__(self, mechanism: Mechanism, sources: Sources) -> None:
+        super().__init__(mechanism, mechanism.primary, sources)
+        self.paired = mechanism.paired.numpy() * self.free[mechanism.pairs.numpy()].min(
+            1, initial=1
         )
+        """1 for the pairs that are in the model."""
+
+    def explain(self, design: Design, values: Values) -> tuple[Tensor, Columns]:
+        unused = {SHARED} if self.sources.treatments.modifier is not None else {SHARED, MODIFIED}
+        terms = [term for term in TERMS if term not in unused]
         columns = design.terms(terms, policy_kernels(values), values["fatigue_days"])
         imported, slopes = design.feedback(values)
         varied = {"random_effects": columns["growth"] * values["policy_random_effects"]}
         return design.log - imported, columns | slopes | design.background() | varied
 
     def priors(self) -> dict[str, Prior]:
-        modified = self.mechanism.modifier.active.numpy() * MODIFIED.scale
-        return super().priors() | {
-            "growth": Prior(
-                "pooled", np.full(len(self.free), GROWTH.scale), self.mechanism.spec.signs
-            ),
-            "level": Prior(LEVEL.family, LEVEL.scale * self.free),
-            "fatigue": Prior(FATIGUE.family, np.full(len(self.free), FATIGUE.scale)),
-            "modified": Prior(MODIFIED.family, modified, 1),
-            # A month at the typical level lowers growth by about as much as a policy does.
-            "depletion": Prior.single("normal", GROWTH.scale / 30, 1),
-            "reversion": Prior.single("horseshoe", 0.002, 1),
+        spec, everyone = self.mechanism.spec, np.ones_like(self.free)
+        used = {GROWTH: everyone, FATIGUE: everyone, PAIRS: self.paired}
+        used[MODIFIED] = self.mechanism.modifier.active.numpy()
+        signs = {GROWTH: spec.signs, MODIFIED: np.ones_like(spec.signs)}
+        terms = {
+            term.name: Prior(
+                term.family, term.scale * used.get(term, self.free), signs.get(term, 0)
+            )
+            for term in TERMS
+            if term is not SHARED
         }
+        return (
+            super().priors()
+            | terms
+            | {
+                # A month at the typical level lowers growth by about as much as a policy does.
+                "depletion": Prior.single("normal", GROWTH.scale / 30, 1),
+                "reversion": Prior.single("horseshoe", 0.002, 1),
+            }
+        )
 
     def stand_ins(self, values: Values) -> dict[str, Tensor]:
         scales = super().stand_ins(values)
-        sized = ("growth", "level", "fatigue")
+        sized = [name for name in scales if f"{name}_size" in values]
         return scales | {name: (scales[name] > 0) * values[f"{name}_size"] for name in sized}
 
 

@@ -44,6 +44,8 @@ class FittedOutcome(nn.Module):
 
 class Mechanism(nn.Module):
     pairs: Tensor
+    paired: Tensor
+    """Flags the pairs that the data could show."""
     credited: Tensor
 
     def __init__(self, spec: Spec) -> None:
@@ -57,6 +59,7 @@ class Mechanism(nn.Module):
         self.adjustment = Adjustment(spec, spec.period_days)
         self.modifier = Modifier(spec)
         self.register_buffer("pairs", torch.zeros(pair_count(len(spec.policies)), 2).long())
+        self.register_buffer("paired", torch.zeros(len(self.pairs), dtype=torch.bool))
         self.register_buffer("credited", torch.zeros(spec.draws, dtype=torch.bool))
 
     def feedback(self, central: bool = False) -> Feedback:

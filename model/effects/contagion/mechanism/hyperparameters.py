@@ -62,6 +62,7 @@ BELIEFS = {
     "growth_size": Belief(0.02, 1),
     "level_size": Belief(0.02, 1.5),
     "fatigue_size": Belief(0.003, 1.5),
+    "pairs_size": Belief(0.002, 1.5),
     "random_effects": Belief(0.002, 1.5),
 }
 POLICY_SPREAD = {"lag_days": 0.03, "lag_shape": 0.03, "random_effects": 0.5}

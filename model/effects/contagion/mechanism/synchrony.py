@@ -9,7 +9,7 @@ from model.core.series import divide, fading_sum
 
 NEAR_DAYS = 10
 """People act some days before or after a rule's date, so switches this close look like one."""
-STAGGERED, SIMULTANEOUS = 0.35, 0.6
+STAGGERED, SIMULTANEOUS = 0.5, 0.7
 """Shares of the other regions that switched near the same day, between which synchrony rises."""
 MEMORY = 1 / 3
 """Synchrony follows the latest switches: about as many as this share of the regions."""

@@ -12,7 +12,7 @@ from model.compute.device import sent
 from model.core.axes import Index
 from model.core.grid import days_solved
 from model.core.panel import Panel
-from model.core.series import runs_of
+from model.core.series import divide, runs_of
 from model.core.spec import Spec
 from model.effects.contagion.mechanism.lags import LAGS
 from model.effects.contagion.mechanism.synchrony import synchrony_of
@@ -35,6 +35,9 @@ class Treatments:
         # Before the data, lasting policies were as on its first day, and single doses not given.
         before = calendar[:1] * (spec.period_days > 1)
         calendar = np.concatenate([before.repeat(LAGS, axis=0), calendar])
+        on = (calendar != 0).sum(1)
+        self.usual_synchrony = divide((synchrony * on).sum(0), on.sum(0), 0)
+        """By policy, over the days on which it was in force."""
         self._level = self._send(calendar.transpose(2, 0, 1))
         self._run = self._send(runs_of(calendar != 0).transpose(2, 0, 1))
         self._synchrony = self._send(synchrony.T.astype(np.float32))[..., None]
