@@ -87,7 +87,7 @@ class Forecast(ABC):
 
     @cached_property
     def reported(self) -> Reported:
-        return Reported(self.history, self.spec, self.device)
+        return Reported(self.history, self.spec, self.ceiling, self.device)
 
     def _whole(self, steps: int) -> int:
         return -(-max(steps, 1) // self._horizon) * self._horizon

@@ -73,7 +73,8 @@ class NetworkForecast(Forecast):
     def _draws(self, steps: int) -> Tensor:
         centre = sent(self.centre(steps).transpose(2, 0, 1)[..., None], self.device)
         past = self.history.series(self.spec.outcomes)
-        return self._error.noise(past, self.history.system_index, steps).exp_().mul_(centre)
+        noise = self._error.noise(past, self.history.system_index, steps)
+        return noise.exp_().mul_(centre * self.reported.unknown_start())
 
 
 class EnsembleBaseline(NetworkBaseline):

@@ -8,8 +8,9 @@ from torch import Tensor
 from model.compute.device import sent
 from model.compute.randomness import stratified_normal
 from model.core.axes import Index, Values
+from model.core.gaps import filled
 from model.core.panel import Panel
-from model.core.series import divide, filled, known_neighbours, mean_of
+from model.core.series import divide, known_neighbours, mean_of
 from model.core.spec import Spec
 
 PATTERNS = 251
@@ -27,11 +28,20 @@ def _typical_change(values: Values, period: int, relative: np.ndarray) -> np.nda
 class Reported:
     """A missing value errs as a random walk from the reports around it. A gap errs as one."""
 
-    def __init__(self, history: Panel, spec: Spec, device: torch.device) -> None:
+    def __init__(
+        self,
+        history: Panel,
+        spec: Spec,
+        ceiling: Float[np.ndarray, "outcome region"],
+        device: torch.device,
+    ) -> None:
         values = history.series(spec.outcomes)
         self._device, self._draws = device, spec.draws
         self._relative = np.array([outcome.link == "log" for outcome in spec.outcome_types])
         self._whole = filled(values, spec.period, signed=~self._relative)
+        self._ceiling = ceiling.T
+        self._whole = np.where(np.isnan(values), np.minimum(self._whole, self._ceiling), values)
+        self._silent = np.isnan(values[-spec.period :]).all(0).T[:, None, :, None]
         self.values: Float[Tensor, "outcome day region 1"] = sent(
             self._whole.transpose(2, 0, 1)[..., None], device
         )
@@ -55,7 +65,9 @@ class Reported:
         errors = self._sd[cell][:, None] * self._normal[self._pattern[cell]]
         relative = self._relative[outcome]
         errors[relative] = np.expm1(errors[relative]) * self._whole[cell][relative, None]
-        return (place, region, outcome), errors
+        room = self._ceiling[region, outcome] - self._whole[cell]
+        # Short of it by the rounding of a sum.
+        return (place, region, outcome), np.minimum(errors, 0.999 * room[:, None])
 
     def at(self, days: Index) -> Float[Tensor, "outcome day region draw"]:
         values = self.values.index_select(1, sent(days, self._device))
@@ -66,6 +78,14 @@ class Reported:
         values = values.repeat(1, 1, 1, self._draws)
         values.view(-1, self._draws).index_add_(0, *(sent(x, self._device) for x in (row, errors)))
         return values
+
+    def unknown_start(self) -> Float[Tensor, "outcome 1 region draw"] | float:
+        """Factors on a forecast, for series whose last period went unreported."""
+        if not self._silent.any():
+            return 1
+        estimate = self.values[:, -1:]
+        silent = sent(self._silent, self._device) & (estimate > 0)
+        return (self.at(np.array([len(self._whole) - 1])) / estimate).where(silent, 1)
 
     def sums(
         self, weights: Float[np.ndarray, "outcome region"]

@@ -120,14 +120,6 @@ def expected_of(values: np.ndarray, period: int, weeks: int | None = None) -> np
     return expected
 
 
-def filled(values: np.ndarray, period: int, signed: np.ndarray | bool = False) -> np.ndarray:
-    """In a `signed` column a negative value is a true one, and no revision of earlier reports."""
-    if np.isfinite(values).all():
-        return values
-    estimate = np.where(signed, bridged(values), expected_of(values, period))
-    return np.where(np.isfinite(values), values, estimate).astype(np.float32)
-
-
 def fading_sum(values: np.ndarray, kept: np.ndarray | float) -> np.ndarray:
     """Each day's value, plus the share `kept` of the day before's sum."""
     sums, shares = values.copy(), np.broadcast_to(kept, values.shape)

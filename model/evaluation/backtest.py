@@ -8,9 +8,10 @@ from jaxtyping import Float
 
 from model.core.card import Backtest, HorizonScores, RegionScores, Scores
 from model.core.forecaster import roll_out_calendar
+from model.core.gaps import filled
 from model.core.panel import Panel
 from model.core.scores import QUANTILES, at_level, weighted_interval_score
-from model.core.series import blocks_of, filled
+from model.core.series import blocks_of
 from model.methods.method import Method
 
 SCORED_REGIONS = 1_000

@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
+from model.core.gaps import filled
 from model.core.graph import graph_of
 from model.core.panel import Flows
-from model.core.series import ages, bridged, by_day, filled, period_of
+from model.core.series import ages, bridged, by_day, period_of
 
 NAN = np.nan
 

@@ -8,10 +8,11 @@ import torch
 
 from model.compute.device import sent
 from model.core.axes import Calendar, Index
+from model.core.gaps import filled
 from model.core.graph import Graph, graph_of
 from model.core.grid import days_solved
 from model.core.panel import Panel
-from model.core.series import ages, level_of, sizes_of
+from model.core.series import ages, sizes_of
 from model.core.spec import Spec
 from model.networks.common.batch import Batch, Network
 
@@ -60,11 +61,14 @@ class Windows:
         dated = self.panel.flows.dated
         graph = graph_of(self.panel, self.strongest, origin) if dated else self._graph
         batch = self._batch(chosen, horizon, self.panel.steps, graph)
-        # A series that has been silent for the whole history starts from where it was last seen.
-        if (silent := batch.past.isnan().all(1)).any():
-            last = level_of(self._values[:origin], self.spec.period)[-1]
-            known = np.where(np.isfinite(self._values[:origin]).any(0), last, np.nan)
-            batch.past[:, -1][silent] = sent(known, self.device).float()[silent]
+        # A series that has fallen silent goes on from an estimate of what it left unreported.
+        period = self.panel.steps_in(self.spec.period_days)
+        if (silent := batch.past[:, -period:].isnan().all(1, keepdim=True)).any():
+            values = self._values[:origin]
+            estimate = np.where(np.isfinite(values).any(0), filled(values, period), np.nan)
+            day = np.maximum(np.arange(origin - self.history, origin), 0)
+            estimate = estimate[day].swapaxes(0, 1).astype(np.float32)
+            return replace(batch, past=sent(estimate, self.device).where(silent, batch.past))
         return batch
 
     def under(self, batch: Batch, calendar: Calendar) -> Batch:

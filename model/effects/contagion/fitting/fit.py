@@ -77,7 +77,7 @@ def fit(mechanism: Mechanism, history: Panel, run: Run, warm: bool) -> Sampling:
     with run.part("lags and noise", 0.6):
         primary.search(rounds, warm, run.tick)
         followers = [
-            Follower(fitted, replace(sources, records=own.where_many_follow(records)), primary)
+            Follower(fitted, replace(sources, records=own.following(records)), primary)
             for fitted, own in zip(mechanism.later, later, strict=True)
         ]
         for follower in followers:

@@ -88,7 +88,9 @@ class Likelihood:
     def _whitened(self, design: Design, values: Values, explain: Explain) -> tuple[Tensor, ...]:
         target, columns = explain(design)
         (regions, blocks), period = target.shape, design.period
-        covariance = own_noise(values, design.log, design.scatter, period)
+        covariance = own_noise(
+            values, design.of(design.sources.records.usual), design.scatter, period
+        )
         if (varied := columns.pop("random_effects", None)) is not None:
             covariance = covariance.baddbmm(varied, varied.mT)
         seen = design.seen.double()

@@ -45,9 +45,7 @@ def own_noise(
     autocovariance = p["shock"] ** 2 * (day == 0) + p["steady"] ** 2
     for name in ("fast", "slow"):
         autocovariance = autocovariance + p[name] ** 2 * torch.exp(-day / p[f"{name}_days"])
-    # A block's own noise must not set its weight, so the block before it has half the say.
-    before = torch.cat([log[:, :1], log[:, :-1]], 1)
-    rarity = (p["typical"] * torch.exp(-(before + log) / 2)).clamp(max=1e6)
+    rarity = (p["typical"] / log.exp()).clamp(max=1e6)
     steps = (p["chance"] ** 2 * rarity).clamp(max=4)
     summed = torch.ones(log.shape[1], log.shape[1]).double().tril()
     report = p["report"] ** 2 + p["scatter"] ** 2 * scatter + p["counting"] ** 2 * rarity + 1e-7

@@ -15,8 +15,8 @@ from model.effects.contagion.mechanism.modifier import Inputs
 
 MOST_PATTERNS = 10
 """Smooth patterns over the graph, in which neighbours' growth may move together."""
-FEWEST_COUNTS = 4
-"""Where so many are expected, a block is empty one time in fifty."""
+MANY_COUNTS = 20
+"""In a block. From here on the log of a count is as good as unbiased."""
 FOLLOWING_BLOCKS = 2
 """Roughly how far a later outcome is behind the primary one, before its lag has been fitted."""
 SMOOTHINGS = 12
@@ -50,6 +50,11 @@ def _nearby(neighbours: Tensor, shares: Tensor, values: Tensor) -> Tensor:
     )
 
 
+def _around(values: Float[Tensor, "region block"]) -> Float[Tensor, "region block"]:
+    """Sums over seven blocks."""
+    return torch.nn.functional.pad(values, (3, 3)).unfold(1, 7, 1).sum(-1)
+
+
 def _patterns(neighbours: Tensor, shares: Tensor) -> Float[Tensor, "region pattern"]:
     """By subspace iteration. Each weighs as much as it is smooth, and together they have unit
     variance in the average region."""
@@ -73,6 +78,10 @@ class Records:
     period: int
     log: Float[Tensor, "region block"]
     """The log of a block's mean level, bridged where it is not `seen`."""
+    usual: Float[Tensor, "region block"]
+    """The log level by which a block's counting noise is judged."""
+    mean: Float[Tensor, "region block"]
+    """Zero included; NaN where most of its days were not reported."""
     seen: Bool[Tensor, "region block"]
     scatter: Float[Tensor, "region block"]
     """The variance of `log` that the block's own days suggest, which is large for a backlog."""
@@ -100,24 +109,42 @@ class Records:
             places=places,
             period=period,
             log=smooth.log(),
+            # A block's own noise must not set its weight, so the block before has half the say.
+            usual=(smooth * torch.cat([smooth[:, :1], smooth[:, :-1]], 1)).log() / 2,
+            mean=torch.from_numpy(np.where(2 * counted > period, level, np.nan).T),
             seen=torch.from_numpy(seen.T),
             scatter=torch.from_numpy(scatter.T),
             inflow=places.nearby(smooth / size),
             daily=torch.from_numpy(level_of(values, 1).T) / size,
         )
 
-    def where_many_follow(self, primary: "Records") -> "Records":
-        """Without the blocks where few counts were to be expected, going by the primary outcome.
+    def following(self, primary: "Records") -> "Records":
+        """With small counts as a Poisson regression works on them: log m + count / m - 1, where m
+        is what the primary outcome leads one to expect.
 
-        Among those only the lucky ones are above zero, which would flatten a rise.
+        Their plain logs would flatten a rise, since only the lucky ones are above zero.
         """
-        level, earlier = self.log.exp() * self.seen, primary.log[:, :1].expand(-1, FOLLOWING_BLOCKS)
+        reported = self.mean.isfinite() & primary.seen
+        if not (self.mean[reported] == 0).any():
+            return self
+        earlier = primary.log[:, :1].expand(-1, FOLLOWING_BLOCKS)
         source = torch.cat([earlier, primary.log[:, :-FOLLOWING_BLOCKS]], 1).exp()
-        expected = source * level.sum(1, True) / source.sum(1, True)
-        # The least positive level is that of a single count, in whatever unit it is given.
-        many = self.seen & (expected >= FEWEST_COUNTS * level[self.seen].min())
-        is_sparse = bool((~self.seen & primary.seen).any())
-        return replace(self, seen=many) if is_sparse and 4 * many.sum() > self.seen.sum() else self
+        own, others = self.mean.where(reported, 0), source * reported
+        # The least mean is that of a single count, in whatever unit it is given.
+        one = self.mean[self.seen].quantile(0.01)
+        # A region's ratio of the two leans on that of all regions, as if it were five more counts.
+        everywhere = _around(own.sum(0, True)) / _around(others.sum(0, True)).clamp(min=1e-30)
+        leaning = 5 * one / everywhere.clamp(min=1e-30)
+        expected = source * (_around(own) + 5 * one) / (_around(others) + leaning)
+        few = expected < MANY_COUNTS * one
+        working = expected.log() + (own / expected).clamp(max=10) - 1
+        return replace(
+            self,
+            log=working.where(few, self.log),
+            seen=(reported & (expected > one / 2)).where(few, self.seen),
+            scatter=self.scatter * ~few,
+            usual=expected.log().where(few, self.usual),
+        )
 
     @property
     def log_rate(self) -> Float[Tensor, "region block"]:
