@@ -19,18 +19,38 @@ from model.core.forecaster import Forecaster, roll_out_calendar
 from model.core.panel import Panel
 
 FIRST = date(2020, 7, 20)
+WEEKS = 12
+"""The default window. The Hub's forecasts end after four."""
+
+
+def _flat_line(weeks: np.ndarray) -> np.ndarray:
+    """The bounds of the Hub's baseline: last week, plus a random walk of past changes either way."""
+    changes = np.diff(weeks, axis=0)
+    steps = np.random.default_rng(0).choice(np.vstack([changes, -changes]), (1000, WEEKS))
+    return np.maximum(np.quantile(weeks[-1] + steps.cumsum(1), [0.05, 0.95], axis=0), 0)
+
+
+def _interval_score(prefix: str) -> pl.Expr:
+    lower, upper, truth = pl.col(f"{prefix}lower"), pl.col(f"{prefix}upper"), pl.col("reported")
+    return (upper - lower + 20 * ((lower - truth).clip(0) + (truth - upper).clip(0))).mean()
 
 
 def forecasts(panel: Panel, forecaster: Forecaster, monday: date) -> pl.DataFrame:
     sunday = panel.step_of(monday - timedelta(days=1))
     history = panel.head(sunday + 1)
-    rollout = roll_out_calendar(forecaster, history, history.held(sunday + 28), sunday)
-    weeks = rollout.baseline[0].reshape(4, 7, len(panel.regions), -1).sum(1)
+    rollout = roll_out_calendar(forecaster, history, history.held(sunday + 7 * WEEKS), sunday)
+    weeks = rollout.baseline[0].reshape(WEEKS, 7, len(panel.regions), -1).sum(1)
     median, lower, upper = np.quantile(weeks, [0.5, 0.05, 0.95], axis=-1).reshape(3, -1)
-    keys = {"horizon": np.repeat(np.arange(1, 5), len(panel.regions)), "region": panel.regions * 4}
-    return pl.DataFrame(
-        {"forecast_date": monday, **keys, "ours": median, "lower": lower, "upper": upper}
-    )
+    keys = {
+        "horizon": np.repeat(np.arange(1, WEEKS + 1), len(panel.regions)),
+        "region": panel.regions * WEEKS,
+    }
+    cases = np.pad(panel.values[..., 0], ((0, 7 * WEEKS), (0, 0)), constant_values=np.nan)
+    totals = cases[sunday % 7 : sunday + 7 * WEEKS].reshape(-1, 7, len(panel.regions)).sum(1)
+    flat = _flat_line(totals[:-WEEKS]).reshape(2, -1)
+    columns = {"ours": median, "lower": lower, "upper": upper, "reported": totals[-WEEKS:].ravel()}
+    columns |= {"flat lower": flat[0], "flat upper": flat[1]}
+    return pl.DataFrame({"forecast_date": monday, **keys, **columns}).fill_nan(None)
 
 
 def scored(panel: Panel, fit: Callable[[Panel], Forecaster]) -> pl.DataFrame:
@@ -43,11 +63,19 @@ def scored(panel: Panel, fit: Callable[[Panel], Forecaster]) -> pl.DataFrame:
         if monday.month != month:
             month, forecaster = monday.month, fit(panel.head(panel.step_of(monday)))
         ours.append(forecasts(panel, forecaster, monday))
-    return hub.join(pl.concat(ours), on=["forecast_date", "horizon", "region"])
+    return pl.concat(ours).join(hub, on=["forecast_date", "horizon", "region"], how="left")
+
+
+def show_later_weeks(rows: pl.DataFrame) -> None:
+    later = rows.filter(pl.col("horizon") > 4).drop_nulls("reported")
+    covered = pl.col("reported").is_between(pl.col("lower"), pl.col("upper")).mean()
+    scores = later.select(covered, ours=_interval_score(""), flat=_interval_score("flat "))
+    table(["Weeks 5 to 12: 90% coverage", "Interval score", "A flat line's"], scores.rows())
 
 
 def show(rows: pl.DataFrame) -> None:
-    actual = pl.col("actual")
+    show_later_weeks(rows)
+    rows, actual = rows.drop_nulls("actual"), pl.col("actual")
     errors = [
         (pl.col(name) - actual).abs().mean().alias(name)
         for name in ("ours", "ensemble", "baseline")

@@ -22,6 +22,8 @@ from model.networks.common.recent import log_means, units_of
 
 FADE_DAYS = 14
 """Past the trained horizon, a trend that nothing has checked dies away over this time."""
+TREND_STEPS, WARM_TREND_STEPS = 20, 8
+"""Of the search for the trend, after which its loss has all but stopped falling."""
 RIDGE = 0.002
 """On the trend's weights, whose signals are much alike."""
 
@@ -54,9 +56,8 @@ class GrowthScale(Scale):
         """Fit the trend alone, so that the networks have only to learn what it misses."""
         trend = self.trend = self.trend.clone().requires_grad_()
         nothing = trend.new_zeros(len(sample.size), self.config.horizon // self.config.interval, 1)
-        search = torch.optim.LBFGS(
-            [trend], max_iter=max(4, self.config.steps // 6), line_search_fn="strong_wolfe"
-        )
+        steps = min(self.config.steps, WARM_TREND_STEPS if trend.any() else TREND_STEPS)
+        search = torch.optim.LBFGS([trend], max_iter=steps, line_search_fn="strong_wolfe")
 
         def cost() -> Tensor:
             search.zero_grad()

@@ -17,9 +17,12 @@ CHECKS = 12
 """Validations in a full schedule."""
 PATIENCE = 4
 """Validations without a gain after which training stops."""
-PREPARED_NODES = 8_000
-VALIDATED_NODES = 2_400
+PREPARED_NODES = 4_000
+"""Regions times windows that scales and the trend are fitted on: some 25 for each weight."""
+VALIDATED_NODES = 1_600
+"""About every window of a month of fifty regions."""
 WARM_SHARE = 0.5
+"""Of the schedule, for weights that start near their end."""
 FINAL_SHARE = 0.25
 """Steps on all windows, validation ones included, for each step that validation approved."""
 

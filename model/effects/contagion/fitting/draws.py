@@ -11,14 +11,14 @@ from model.effects.contagion.mechanism.hyperparameters import BELIEFS, beliefs_o
 from model.effects.contagion.mechanism.modifier import MEMBERS
 from model.effects.inference.chains import representative
 
-SHARED_DOUBT, POLICY_DOUBT = 0.05, 0.03
+SHARED_DOUBT, POLICY_DOUBT = 0.06, 0.03
 """Relative error from the model's form, in all effects together and in each policy's. These give
 intervals their coverage on simulated worlds."""
 WANING_DOUBT, DEPLETION_DOUBT = 0.5, 0.2
 """The same for waning and for depletion."""
-SELF_CORRECTION = (0, 1.4)
-"""The range of factors on reversion. The record shows that high levels tend to fall, but not
-whether they would have without the rules that went unrecorded."""
+SELF_CORRECTION = (-0.1, 1.3)
+"""The range of factors on reversion, of which those under zero mean none. The record shows that
+high levels tend to fall, but not whether they would if a policy had raised them."""
 SPLIT_DOUBT = 0.8
 """Policies differ from each other by about this share of their mean effect."""
 MISTAKEN_MIXING = 0.3
@@ -90,7 +90,11 @@ def _feedback(
     mixing -= rng.uniform(0, MISTAKEN_MIXING * values["local"], one)
     mixing = mixing.clip(values["mixing"] / 100, belief.median * belief.most)
 
-    trust = rng.uniform(*SELF_CORRECTION, one) if mechanism.spec.period_days > 1 else np.ones(one)
+    trust = (
+        rng.uniform(*SELF_CORRECTION, one).clip(0)
+        if mechanism.spec.period_days > 1
+        else np.ones(one)
+    )
     depletion = raw["depletion"] * np.exp(rng.normal(0, DEPLETION_DOUBT, one))
     waning = np.exp(rng.normal(0, WANING_DOUBT, one))
     if counts_people:

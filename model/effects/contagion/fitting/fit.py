@@ -27,7 +27,7 @@ ROUNDS = {"full": (12, 22), "quick": (4, 8)}
 """Steps of the search, before and after outliers are weighed down."""
 WARM_SHARE = 3
 """A search that starts near its end takes this many times fewer steps."""
-DRAWN = {"full": 300, "quick": 60}
+DRAWN = {"full": 220, "quick": 60}
 """By each chain at a time. A quarter as many come first, and are thrown away."""
 MOST_EXTENSIONS = 4
 
