@@ -24,7 +24,7 @@ WEEKS = 12
 
 
 def _flat_line(weeks: np.ndarray) -> np.ndarray:
-    """The bounds of the Hub's baseline: last week, plus a random walk of past changes either way."""
+    """Bounds as the Hub's baseline has them: last week, plus a random walk of past changes."""
     changes = np.diff(weeks, axis=0)
     steps = np.random.default_rng(0).choice(np.vstack([changes, -changes]), (1000, WEEKS))
     return np.maximum(np.quantile(weeks[-1] + steps.cumsum(1), [0.05, 0.95], axis=0), 0)

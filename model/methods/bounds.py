@@ -17,7 +17,7 @@ def bound(scenario: Solved, baseline: Solved, world: Forecast) -> Solved:
     """No step, and no year's total of a count, passes the population unless the baseline does."""
     ceiling = sent(world.ceiling[:, None, None, :, None], world.device)
     # A check that spares the work would make the host wait for any other device.
-    if world.device.type == "cpu" and (scenario.abs().sum(1, keepdim=True) <= ceiling).all():
+    if world.device.type == "cpu" and (scenario.amax(1, True) * scenario.shape[1] <= ceiling).all():
         return scenario
     limit = baseline.abs().maximum(ceiling)
     scenario = scenario.clamp_(-limit, limit)

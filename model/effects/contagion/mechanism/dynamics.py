@@ -6,6 +6,7 @@ forecasts integrate it.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from jaxtyping import Float, Int
@@ -36,6 +37,11 @@ class Feedback:
     waning: Tensor
     reversion: Tensor
 
+    @cached_property
+    def constants(self) -> tuple[Tensor, Tensor, Tensor]:
+        """What `growth` would otherwise work out again on every day."""
+        return 1 / self.imports, self.rate.new_ones(()), self.depletion / self.rate
+
 
 def growth(
     feedback: Feedback, imported: Tensor, usual: Tensor, depleted: Tensor, height: Tensor
@@ -46,12 +52,10 @@ def growth(
     `depleted` is the excess of past outcomes over the reference's, and `height` the log ratio of
     the two levels.
     """
-    local, one = 1 / feedback.imports, height.new_ones(())
+    local, one, depletion = feedback.constants
     # The bounds keep the log finite when a solve overshoots.
-    susceptible = one.addcmul(feedback.depletion / feedback.rate, depleted, value=-1).clamp(
-        0.05, 20
-    )
-    transmission = ((imported + local) / (usual + local)).mul_(susceptible).log_()
+    susceptible = one.addcmul(depletion, depleted, value=-1).clamp_(0.05, 20)
+    transmission = (imported + local).div_(usual + local).mul_(susceptible).log_()
     return transmission.mul_(feedback.rate).addcmul_(feedback.reversion, height, value=-1)
 
 

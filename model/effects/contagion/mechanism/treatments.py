@@ -27,6 +27,7 @@ class Treatments:
 
     def __init__(self, history: Panel, spec: Spec, pairs: Tensor) -> None:
         self._send, self._pairs = partial(sent, device=pairs.device), pairs.cpu().numpy()
+        self._in_pair = (np.arange(len(spec.policies))[:, None, None] == self._pairs).any(-1)
         days = days_solved(history.step)
         self._steps, self._period = history.steps * days, spec.period_days
         calendar = spec.relative(history.held(history.steps + 1)).repeat(days, 0)[: self._steps + 1]
@@ -71,7 +72,7 @@ class Treatments:
         run += (run > 0) * self._send(np.maximum(day[0] - 1 - self._steps, 0))[:, None]
         count = torch.arange(len(day), device=level.device, dtype=run.dtype)[:, None, None]
         last_off = torch.where(level != 0, -1 - run, count).cummax(1).values
-        pairs = np.flatnonzero(np.isin(self._pairs, policies).any(1))
+        pairs = np.flatnonzero(self._in_pair[policies].any(0))
         left, right = self._send(self._pairs[pairs].T)
         doses = Doses(
             policies=chosen,

@@ -69,29 +69,32 @@ class Predictor:
         laid = torch.where(covering > 0, new.take(covering), held.index_select(0, chosen))
         return held.index_copy(0, chosen, laid)
 
-    def difference(self, before: Doses, after: Doses) -> Predicted:
+    def difference(self, day: Days, before: Levels, after: Levels, policies: Index) -> Predicted:
+        """Between two calendars that differ only in `policies`."""
+        doses = self.doses(np.hstack([day, day]), torch.cat([before, after], 2), policies)
         exposures = {}
         for term in {term: None for terms in self.terms for term in terms}:
-            change = (term.exposure(after) - term.exposure(before)).flatten(3)
-            exposures[term] = change.cumsum(2) if term.integrated else change
-        (_, _, days, nodes), (regions, _, draws) = (
-            exposures[GROWTH].shape,
-            self.random_effects.shape,
-        )
-        predicted = self.random_effects.new_empty(len(self.terms), days, nodes, draws)
+            then, now = term.exposure(doses).flatten(3).chunk(2, 3)
+            exposures[term] = (now - then).cumsum_(2) if term.integrated else now - then
+        regions, _, draws = self.random_effects.shape
+        predicted = before.new_empty(len(self.terms), *exposures[GROWTH].shape[2:], draws)
         for outcome, kernels in enumerate(self.kernels):
-            rows, own = self.rows(outcome, after), kernels.index_select(0, after.policies)[:, None]
-            columns = {
-                t: lagged(kernels[-1] if t.of == "pair" else own, exposures[t]).flatten(0, 1)
-                for t in rows
-            }
-            coefficients = torch.cat([block.flatten(0, 1) for block in rows.values()])
-            design = torch.cat(list(columns.values())).flatten(1).T
-            torch.mm(design, coefficients, out=predicted[outcome].flatten(0, 1))
-            if outcome == 0 and len(own):
-                growth = columns[GROWTH].view(len(own), -1, regions).permute(2, 1, 0).contiguous()
+            rows = self.rows(outcome, doses)
+            own, paired = ([t for t in rows if (t.of == "pair") == pair] for pair in (False, True))
+            # A policy's terms share its lag, so one product serves them all.
+            weights = kernels.index_select(0, doses.policies)[:, None]
+            columns = [lagged(weights, torch.cat([exposures[term] for term in own], 1))]
+            columns += [lagged(kernels[-1], exposures[term]) for term in paired]
+            blocks = [torch.cat([rows[term] for term in own], 1), *(rows[term] for term in paired)]
+            design, coefficients = (
+                torch.cat([x.flatten(0, 1) for x in xs]) for xs in (columns, blocks)
+            )
+            torch.mm(design.flatten(1).T, coefficients, out=predicted[outcome].flatten(0, 1))
+            if outcome == 0 and len(policies):
+                growth = columns[0][:, own.index(GROWTH)].reshape(len(policies), -1, regions)
                 by_region = predicted[0].view(-1, regions, draws).transpose(0, 1)
-                by_region.baddbmm_(growth, self.random_effects.index_select(1, after.policies))
+                effects = self.random_effects.index_select(1, doses.policies)
+                by_region.baddbmm_(growth.permute(2, 1, 0).contiguous(), effects)
         return predicted
 
     def mean(self, start: int, stop: int) -> Float[Tensor, "day region"]:

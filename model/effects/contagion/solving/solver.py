@@ -70,7 +70,7 @@ class Solver(Effects):
             edited[controller.rule.policy] *= ~self._by_day(controller.governed).mT
         ruled = [RuledPolicy(predictor, each, day, edited, self._pairs) for each in controllers]
         policies = np.union1d(stack.changes.policy, [rule.policy for rule in one.rules]).astype(int)
-        ratio = predictor.difference(*(predictor.doses(day, x, policies) for x in (held, edited)))
+        ratio = predictor.difference(day, held, edited, policies)
         self._assume(stack, ratio[0])
 
         solved = integrate(
