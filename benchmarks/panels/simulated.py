@@ -61,7 +61,7 @@ def seconds(name: str) -> list[object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--worlds", type=int, default=12)
+    parser.add_argument("--worlds", type=int, default=10)
     parser.add_argument("--seed", type=int, default=1000)
     given = parser.parse_args()
     seeds = range(given.seed, given.seed + given.worlds)
