@@ -56,7 +56,7 @@ def callaway_santanna(law: Law) -> float:
 def trop(law: Law, time: float, unit: float, nuclear: float) -> float:
     """Its global form with the penalties given, for a block design.
 
-    `diff-diff` chooses penalties by refitting once for each cell, which takes an hour a law. The
+    `diff-diff` chooses penalties by refitting once for each cell, which is far too slow. The
     fit without that search is not public, so the version is pinned.
     """
     scale = law.values.std()

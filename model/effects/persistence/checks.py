@@ -17,7 +17,7 @@ LEAD_LIMIT = 2.6
 """In standard errors, which chance passes once in a hundred times."""
 SELECTION = 0.4
 """Regions adopt because of their trend, and the model allows for that. So the limit grows by this
-times the root of the adopters, which on real series passes adoption by level and trend."""
+times the root of the adopters, as their leads add up."""
 PLACEBO_LIMIT = 1.75
 """The root mean square of the placebo regions' z, beyond which the noise was misjudged."""
 
