@@ -20,7 +20,7 @@ import { backtests, placebos } from "./checks.js";
 import { drawLosses } from "./losses.js";
 import { studies } from "./studies.js";
 
-const DYNAMICS = {
+export const DYNAMICS = {
   contagion: "Contagion: policies change growth",
   persistence: "Persistence: policies move the level",
 };
@@ -32,8 +32,8 @@ export function modelCard(model) {
   const draw = (outcome) =>
     fill(
       body,
-      h("div.columns", null, effects(model, outcome, grid), placebos(model)),
       studies(model, outcome, grid),
+      h("div.columns", null, effects(model, outcome, grid), placebos(model)),
       backtests(model, outcome, grid),
       evidence(model, outcome),
     );
@@ -63,7 +63,7 @@ export function modelCard(model) {
       outcomes.length > 1 && segments("Outcome", named(outcomes), outcomes[0], draw),
       model.retrain && notice(model.retrain),
       about,
-      model.findings?.length > 0 && reasons(model.findings),
+      model.findings.length > 0 && reasons(model.findings),
       comparison && hint(`Against the champion of the time: ${comparison.reason}`),
     ),
     draw(outcomes[0]),

@@ -1,11 +1,23 @@
 // The options of a training. Every one that is shown is sent, so none is inherited unseen.
 
 import { championOf } from "../catalog.js";
-import { checkbox, dateField, field, form, given, input, select, submit } from "../lib/controls.js";
+import {
+  checkbox,
+  dateField,
+  field,
+  form,
+  given,
+  givenNumber,
+  input,
+  numberField,
+  select,
+  submit,
+} from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { hint } from "../lib/widgets.js";
-import { bareName, titled } from "../lib/words.js";
+import { titled } from "../lib/words.js";
 import { state } from "../state.js";
+import { DYNAMICS } from "./card.js";
 
 const METHODS = [
   ["cagode", "CAG-ODE (default)"],
@@ -16,10 +28,7 @@ const EFFORTS = [
   ["full", "Full: minutes"],
   ["quick", "Quick trial: seconds"],
 ];
-const ADJUSTING = [
-  ["", "The training decides"],
-  ["chosen", "Only those ticked"],
-];
+const UNDECIDED = ["", "The training decides"];
 const DIRECTIONS = [
   ["", "Not declared"],
   ["decrease", "Can only decrease"],
@@ -29,23 +38,14 @@ const DIRECTIONS = [
 /** `wanted` is the dataset to begin with, and `onTrain` gets the request. */
 export function trainingForm(wanted, onTrain) {
   const { datasets } = state;
-  const choice = select(
-    "dataset",
-    datasets.map(({ dataset }) => [dataset, dataset]),
-    wanted,
-    { onchange: draw },
-  );
-  const name = input("text", "name", null, { placeholder: "The dataset's", onchange: drawIfWarm });
-  const method = select("method", METHODS);
-  const effort = select("effort", EFFORTS);
-  const adjusting = select("adjusting", ADJUSTING, "", { onchange: drawCovariates });
-  const adjustment = field("Adjust effects for other columns", adjusting);
-  const covariates = h("fieldset.row");
+  const versions = datasets.map(({ dataset }) => [dataset, dataset]);
+  const choice = select("dataset", versions, wanted, { onchange: draw });
+  const name = input("text", "name", null, { placeholder: "The dataset's", oninput: drawIfWarm });
+  const [method, effort] = [select("method", METHODS), select("effort", EFFORTS)];
   const warm = checkbox("Start from the champion", { name: "warm", onchange: drawIfWarm });
-  const [outcomes, directions] = [
-    h("fieldset.row", { onchange: drawCovariates }),
-    h("div.fields.many"),
-  ];
+  const [outcomes, settings] = [h("fieldset.row"), h("div.controls")];
+  const directions = h("div.fields.many");
+  const further = h("details", null, h("summary", null, "Dynamics and covariates"), settings);
   const declarations = h(
     "details",
     null,
@@ -66,31 +66,20 @@ export function trainingForm(wanted, onTrain) {
 
   /** A warm start continues the champion, so it begins from the champion's options. */
   function draw() {
-    const { dataset, columns, policies } = datasets[choice.selectedIndex];
-    const champion = warm.control.checked
-      ? championOf(name.value.trim() || bareName(dataset))
-      : null;
-    const ticked = champion?.outcomes ?? usualOutcomes(datasets[choice.selectedIndex]);
-    const known = { ...champion?.options.directions, ...declared() };
+    const version = datasets[choice.selectedIndex];
+    const { dataset, columns, policies } = version;
+    const champion = warm.control.checked ? championOf(name.value.trim() || dataset) : null;
+    const options = champion?.options ?? {};
+    const known = { ...options.directions, ...declared() };
     const direction = (policy) =>
       field(titled(policy), select(null, DIRECTIONS, known[policy], { "data-policy": policy }));
-    const adjusted = champion?.options.adjust_for;
-    if (champion) [method.value, effort.value] = [champion.options.method, champion.options.effort];
-    adjusting.value = adjusted ? "chosen" : "";
+    const ticked = champion?.outcomes ?? usualOutcomes(version);
+    if (champion) [method.value, effort.value] = [options.method, options.effort];
     fill(outcomes, h("legend", null, "Outcomes"), boxes("outcomes", columns, ticked));
-    fill(covariates, boxes("adjust_for", columns, adjusted ?? []));
-    drawCovariates();
+    fill(settings, settingFields(options, columns));
     fill(directions, policies.map(direction));
     declarations.open ||= Object.keys(declared()).length > 0;
-  }
-
-  /** An outcome is no covariate. */
-  function drawCovariates() {
-    const taken = [...outcomes.elements].map((box) => box.checked);
-    [...covariates.elements].forEach((box, i) => {
-      box.disabled = box.parentElement.hidden = taken[i] || !adjusting.value;
-    });
-    adjustment.hidden = taken.every(Boolean);
+    further.open ||= Boolean(options.dynamics ?? options.adjust_for ?? options.generation_days);
   }
 
   function drawIfWarm() {
@@ -103,7 +92,9 @@ export function trainingForm(wanted, onTrain) {
     return onTrain({
       ...Object.fromEntries(plain.map((key) => [key, given(data, key)])),
       outcomes: chosen.length ? chosen : undefined,
-      adjust_for: adjusting.value ? data.getAll("adjust_for") : undefined,
+      dynamics: given(data, "dynamics") ?? null,
+      generation_days: givenNumber(data, "generation_days") ?? null,
+      adjust_for: given(data, "adjusting") ? data.getAll("adjust_for") : null,
       directions: declared(),
       warm: data.has("warm"),
     });
@@ -123,20 +114,38 @@ export function trainingForm(wanted, onTrain) {
       dateField("Fit up to (optional)", "until"),
       outcomes,
     ),
-    h("div.controls", null, adjustment, covariates),
+    further,
     declarations,
     h("div.row", null, submit("Train"), warm),
   );
 }
 
+function settingFields({ dynamics, generation_days: days, adjust_for: adjusted }, columns) {
+  const covariates = h(
+    "fieldset.row",
+    { hidden: !adjusted },
+    boxes("adjust_for", columns, adjusted),
+  );
+  const onchange = ({ target }) => (covariates.hidden = !target.value);
+  const ways = [UNDECIDED, ["ticked", "Only the ticked columns"]];
+  return [
+    field("Dynamics", select("dynamics", [UNDECIDED, ...Object.entries(DYNAMICS)], dynamics)),
+    numberField("Generation time in days", "generation_days", days, { placeholder: "About 5" }),
+    field("Adjust effects for", select("adjusting", ways, adjusted && "ticked", { onchange })),
+    covariates,
+  ];
+}
+
 const boxes = (name, columns, ticked) =>
-  columns.map((value) => checkbox(titled(value), { name, value, checked: ticked.includes(value) }));
+  columns.map((value) =>
+    checkbox(titled(value), { name, value, checked: ticked?.includes(value) }),
+  );
 
 /** An epidemic's counts or, without them, the first column whose kind is known. */
-function usualOutcomes({ columns, kinds = {} }) {
-  const ending = (name) => columns.find((column) => column.endsWith(name) && kinds[column]) ?? [];
+function usualOutcomes({ columns, kinds }) {
+  const known = columns.filter((column) => kinds[column]);
   const usual = ["cases", "deaths"].flatMap((name) =>
-    columns.includes(name) ? name : ending(name),
+    columns.includes(name) ? name : (known.find((column) => column.endsWith(name)) ?? []),
   );
-  return usual.length ? usual : [columns.find((column) => kinds[column]) ?? columns[0]];
+  return usual.length ? usual : [known[0] ?? columns[0]];
 }
