@@ -1,7 +1,10 @@
-"""Weekly data, cohorts, many regions, and names that look like markup."""
+"""Weekly and yearly data, cohorts, many regions, and names that look like markup."""
 
 from dataclasses import replace
 
+import numpy as np
+import polars as pl
+import pytest
 from playwright.sync_api import expect
 
 from model.ingest.export import write_folder
@@ -77,3 +80,34 @@ def test_many_regions_are_dots_and_can_be_found_and_grouped_and_their_names_stay
     tab.press("Close").go("Models").traces("Effect of each policy")
     expect(page.locator(".ytick").first).to_contain_text('<a href="/x">')
     assert page.locator("main :is(a, img)").count() == 0
+
+
+def test_a_yearly_rate_has_its_event_study_and_bars_that_move_by_years(server, tab, tmp_path):
+    years, noise = range(1990, 2010), np.random.default_rng(0).normal
+    rows = [
+        (year, f"S{n}", 50 + n + noise() - 8 * law, int(law))
+        for n in range(12)
+        for year in years
+        for law in [n == 0 and year >= 2001]
+    ]
+    table = pl.DataFrame(rows, ["year", "region", "smoking_rate", "ban"], orient="row")
+    table.write_csv(tmp_path / "observations.csv")
+    server.upload("years", tmp_path)
+    server.train("years")
+    page = tab.open({"model": "years"}).page
+    assert tab.spans("ban") == ["Ban from 2001 onward, with 1 start"]
+    for sooner in "1 year", "2 years":
+        tab.answered().bars("ban").press("ArrowLeft")
+        expect(page.locator(".edits:not(.example)")).to_contain_text(f"{sooner} earlier")
+    assert tab.answered().spans("ban") == ["Ban from 1999 onward, with 1 start"]
+    own = server.ask(tab.scenario | {"over": ["S0"]})["series"]["smoking_rate"]
+    drawn = {trace.get("name"): trace["y"] for trace in tab.traces("Observed, baseline")}
+    assert drawn["Effect"] == own["effect"]["median"]
+    assert drawn["Observed"] == pytest.approx(table["smoking_rate"][:20].to_list())
+
+    (study,) = server.client.get("/v1/models/years").json()["evaluation"]["studies"]
+    assert tab.go("Models").traces("Event study")[0]["y"] == [
+        p["gap"] for p in study["event_study"]
+    ]
+    assert min(tab.traces("Placebo regions")[0]["y"]) == study["z"]
+    expect(page.get_by_text("Plain difference in differences", exact=True)).to_be_visible()

@@ -4,8 +4,9 @@
 import { plusDays } from "./lib/days.js";
 import { same } from "./state.js";
 
-/** The dates within which a bar's spans really begin: a step is on if most of its days are. */
+/** The dates that single out a bar's spans. A step is on if most of its days are. */
 export function startsOf(grid, bar) {
+  if (bar.isAlone) return { start: undefined, end: undefined };
   const slack = Math.floor(grid.daysIn(1) / 2);
   return {
     start: plusDays(grid.firstDay(bar.start), -slack),
@@ -37,8 +38,10 @@ export function moveStart(grid, edits, bar, steps, keepLength) {
   const movedIt =
     last.op === "shift" &&
     (isOpen || Boolean(last.keep_length) === keepLength) &&
-    last.start <= grid.firstDay(bar.start - moved) &&
-    grid.firstDay(bar.lastStart - moved) <= last.end;
+    (last.start || last.end
+      ? last.start <= grid.firstDay(bar.start - moved) &&
+        grid.firstDay(bar.lastStart - moved) <= last.end
+      : bar.isAlone);
   if (movedIt) return amended(edits, { days: grid.daysIn(moved + steps) });
   if (last.op === "add" && grid.holding(last.start) === bar.start && bar.start === bar.lastStart) {
     const end = grid.holding(last.end) + (keepLength ? steps : 0);

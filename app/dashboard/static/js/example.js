@@ -4,6 +4,9 @@ import { barsOf, within } from "./calendar.js";
 import { startsOf } from "./edits.js";
 import { strength } from "./lib/grades.js";
 
+/** A policy that so few regions took up is better described by their names. */
+const NAMED = 3;
+
 export function bestSupportedFirst({ policies, outcomes }) {
   const size = (card) => Math.abs(card.effect[outcomes[0]]?.median ?? 0);
   return policies.toSorted((a, b) => strength(b.grade) - strength(a.grade) || size(b) - size(a));
@@ -18,12 +21,20 @@ export function sooner(world, policy, places) {
   const { grid } = world;
   const [steps, regions] = [usualShift(world), world.membersOf(places)];
   const movable = (span) => span.start - steps >= world.editable;
-  const spans = within(world.recorded.get(policy), regions).filter(movable);
-  const bars = barsOf(grid, spans, regions.length === 1);
+  const spans = within(world.recorded.get(policy), regions);
+  const bars = barsOf(grid, spans.filter(movable), regions.length === 1);
   const [bar] = bars.sort((a, b) => b.spans.length - a.spans.length);
   if (!bar) return null;
-  const how = { days: grid.daysIn(-steps), keep_length: bar.end === bar.start };
-  return { op: "shift", policy, regions: places, ...how, ...startsOf(grid, bar) };
+  const adopters = [...new Set(bar.spans.map((span) => span.region))].sort();
+  const isRare = !places && adopters.length <= NAMED && adopters.length < regions.length;
+  return {
+    op: "shift",
+    policy,
+    regions: isRare ? adopters : places,
+    days: grid.daysIn(-steps),
+    keep_length: bar.end === bar.start,
+    ...startsOf(grid, { ...bar, isAlone: bar.spans.length === spans.length }),
+  };
 }
 
 export function example(world) {

@@ -20,6 +20,7 @@ export async function loadWorld({ model, dataset, system }, signal) {
   return {
     card,
     grid,
+    isEpidemic: card.dynamics === "contagion",
     /** The fields that every question about it begins with. */
     question,
     systems: data.systems,

@@ -5,14 +5,13 @@ import { fill, h } from "../lib/dom.js";
 import { figures } from "../lib/widgets.js";
 import { spaced } from "../lib/words.js";
 import { setScenario, state } from "../state.js";
-import { summaryOf } from "./scale.js";
+import { summaryOf, whose } from "./scale.js";
 
 export const isAboutCurves = (key) =>
   /^(peak|days_above|probability_above|growth|reproduction)_/.test(key);
 
 export function capacity() {
-  const { card, grid } = state.world;
-  const isEpidemic = card.dynamics === "contagion";
+  const { grid, isEpidemic } = state.world;
   const body = h("div.stack.tight");
   const { thresholds, generation_days } = state.scenario;
   const element = h(
@@ -22,8 +21,8 @@ export function capacity() {
     body,
   );
 
-  function apply(data) {
-    const { scenario, outcome, charted } = state;
+  function apply(data, over) {
+    const { scenario, outcome } = state;
     const level = givenNumber(data, "threshold");
     const levels = Object.entries({ ...scenario.thresholds, [outcome]: level }).filter(
       ([, value]) => value !== undefined,
@@ -32,21 +31,21 @@ export function capacity() {
       ...scenario,
       thresholds: levels.length ? Object.fromEntries(levels) : undefined,
       generation_days: givenNumber(data, "generation_days"),
-      // A threshold for one region's curves makes that region the one asked about.
-      over: charted && level !== undefined ? [charted] : scenario.over,
+      // A threshold for some regions' curves makes them the ones that are asked about.
+      over: level === undefined ? scenario.over : (over ?? undefined),
     });
   }
 
   function show(answer) {
     const all = summaryOf(answer).figures;
     const { thresholds: levels, generation_days: days } = answer.request;
-    const label = `Threshold: ${spaced(state.outcome)} in a ${grid.step}, in ${answer.question.over}`;
+    const label = `Threshold: ${spaced(state.outcome)} in a ${grid.step}, in ${whose(answer)}`;
     fill(
       body,
       figures(Object.keys(all).flatMap((key) => (isAboutCurves(key) ? all[key] : []))),
       form(
         "controls",
-        apply,
+        (data) => apply(data, answer.request.over),
         numberField(label, "threshold", levels?.[state.outcome]),
         isEpidemic && numberField("Generation time in days, for R", "generation_days", days),
         submit("Show"),

@@ -9,8 +9,11 @@ import { titled } from "../lib/words.js";
 import { setScenario, state, update } from "../state.js";
 import { capacity } from "./capacity.js";
 import { figureOf } from "./figure.js";
-import { summaryOf, unit } from "./scale.js";
+import { summaryOf, unit, whose } from "./scale.js";
 import { slide } from "./slide.js";
+
+/** Outside epidemics an effect stays where the edits are, and is lost in the curves of all regions. */
+export const isLocal = ({ over, thresholds }) => !state.world.isEpidemic && !over && !thresholds;
 
 export function curves() {
   const { world } = state;
@@ -26,22 +29,24 @@ export function curves() {
   let shown;
 
   const captionOf = (answer) =>
-    `${titled(state.outcome)}${unit(answer)} by ${answer.step}, ${answer.question.over}`;
+    `${titled(state.outcome)}${unit(answer)} by ${answer.step}, ${whose(answer)}`;
 
   function show(answered) {
     const { answer, charted, observed } = (shown = answered);
-    const lead = () => setScenario({ ...state.scenario, over: [state.charted], thresholds: null });
-    choice.options[0].text = titled(answer.question.over);
+    const { over } = charted.request;
+    const lead = () => setScenario({ ...state.scenario, over, thresholds: undefined });
+    choice.options[0].text = isLocal(answer.request) ? "Edited regions" : titled(whose(answer));
     choice.value = state.charted ?? "";
     fill(title, captionOf(charted));
     fill(
       footing,
-      charted !== answer && [
-        h("strong", null, summaryOf(charted).sentence),
-        " ",
-        button("Make this the answer", lead, { class: "link" }),
-        " ",
-      ],
+      state.charted &&
+        charted !== answer && [
+          h("strong", null, summaryOf(charted).sentence),
+          " ",
+          button("Make this the answer", lead, { class: "link" }),
+          " ",
+        ],
       "Bands are 90% intervals.",
     );
     more.show(charted);
@@ -59,7 +64,7 @@ export function curves() {
       lines: [
         ...edits,
         ...(against ?? []).map((line) => `Against: ${line}`),
-        charted !== answer && `${titled(answer.question.over)}: ${summaryOf(answer).sentence}`,
+        summaryOf(answer).sentence !== sentence && summaryOf(answer).sentence,
       ],
       cautions: bearingOn(charted.cautions, state.outcome).map(({ text }) => text),
       caption: [captionOf(charted), period, "bands are 90% intervals", GRADES[grade], versions],

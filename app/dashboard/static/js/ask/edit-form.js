@@ -105,7 +105,7 @@ const OPS = {
       numberField("Ratio: at most", "high", ratio[1], { ...required, min: 0 }),
       hint(
         "Your own 90% range for what it multiplies ",
-        state.world.card.dynamics === "contagion" ? "transmission" : "the outcome",
+        state.world.isEpidemic ? "transmission" : "the outcome",
         " by: 1.3 is 30% more, and 0.8 is 20% less.",
       ),
     ],

@@ -13,6 +13,9 @@ const KEYS =
   "Left and right arrows move a bar's start, and further with Shift. Up and down go to other " +
   "policies. Delete lifts it, and Enter opens it as a form.";
 
+/** A share of the row, so that one region among fifty can still be seen. */
+const LEAST_HEIGHT = 0.08;
+
 export function timeline(actions) {
   const { world } = state;
   const { grid } = world;
@@ -114,7 +117,9 @@ function policyRow(policy, parts, scale, hands, { compose }) {
       preserveAspectRatio: "none",
       "aria-hidden": "true",
     },
-    Object.entries(layers).map(([kind, counts]) => svg(`path.${kind}`, { d: stairs(counts) })),
+    Object.entries(layers).map(([kind, counts]) =>
+      svg(`path.${kind}`, { d: stairs(counts, LEAST_HEIGHT * total) }),
+    ),
   );
   // A first edit replaces the example, so it must act on the calendar without it.
   const spans = parts.isExample ? before : after;
@@ -127,6 +132,7 @@ function policyRow(policy, parts, scale, hands, { compose }) {
       Object.assign(bar, {
         policy,
         regions,
+        isAlone: bar.spans.length === spans.length,
         lasting: lasting.length < total ? lasting.sort() : regions,
       });
       return barElement(bar, `${policy} ${index}`, total, scale, hands);
@@ -171,10 +177,10 @@ function barElement(bar, key, total, scale, hands) {
 }
 
 /** A path that steps only where the count does. */
-function stairs(counts) {
+function stairs(counts, least) {
   let path = "M0 0";
   counts.forEach((count, step) => {
-    if (count !== counts[step - 1]) path += `H${step}V${-count}`;
+    if (count !== counts[step - 1]) path += `H${step}V${-(count && Math.max(count, least))}`;
   });
   return `${path}H${counts.length}V0Z`;
 }

@@ -8,7 +8,7 @@ import { progressIn } from "../lib/task.js";
 import { failure } from "../lib/widgets.js";
 import { events, redo, request, same, state, undo, update } from "../state.js";
 import { observations, preview } from "../world.js";
-import { curves } from "./curves.js";
+import { curves, isLocal } from "./curves.js";
 import { details } from "./details.js";
 import { editor } from "./editor.js";
 import { headline } from "./headline.js";
@@ -114,19 +114,32 @@ const startingAfresh = () =>
 async function fetchAll(options, onOutline) {
   const { world, charted: place } = state;
   const whole = request();
-  const over = place ? [place] : whole.over;
   const outlined = preview(whole, options.signal).then((outline) => {
     options.signal.throwIfAborted();
     onOutline(outline);
     return outline;
   });
-  const region = over && world.membersOf(over);
-  const [answer, outline, observed, own] = await Promise.all([
-    ask("scenarios", whole, options),
-    outlined,
-    observations({ ...world.question, region }, options.signal),
-    // A threshold is for the regions that the answer covers, and for no others.
-    !same(over, whole.over) && ask("scenarios", { ...whole, over, thresholds: undefined }, options),
-  ]);
-  return { answer, outline, observed, charted: own || answer };
+  const answered = ask("scenarios", whole, options);
+  const curvesOver = (over) =>
+    Promise.all([
+      // A threshold is for the regions that the answer covers, and for no others.
+      same(over, whole.over)
+        ? answered
+        : ask("scenarios", { ...whole, over, thresholds: undefined }, options),
+      observations({ ...world.question, region: over && world.membersOf(over) }, options.signal),
+    ]);
+  const drawn = place
+    ? curvesOver([place])
+    : isLocal(whole)
+      ? answered.then((answer) => curvesOver(editedIn(answer)))
+      : curvesOver(whole.over);
+  const [answer, outline, [charted, observed]] = await Promise.all([answered, outlined, drawn]);
+  return { answer, outline, charted, observed };
+}
+
+/** Nothing if that is all regions, or none. */
+function editedIn(answer) {
+  const { region, edited } = answer.regions[state.outcome];
+  const some = region.filter((_, i) => edited[i]);
+  return some.length && some.length < region.length ? some : undefined;
 }

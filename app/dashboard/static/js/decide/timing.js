@@ -116,9 +116,16 @@ function shifts(reach, { stride }) {
 }
 
 async function sweep({ edit, reach, ...question }, how) {
-  const { grid } = state.world;
+  const { grid, isEpidemic } = state.world;
   const days = shifts(reach, grid).map(grid.daysIn);
-  const shifted = (by, window) => ({ ...question, ...window, edits: [{ ...edit, days: by }] });
+  // Outside epidemics an effect stays where the edit is, and would be lost among all regions.
+  const over = isEpidemic ? undefined : (edit.regions ?? undefined);
+  const shifted = (by, window) => ({
+    ...question,
+    over,
+    ...window,
+    edits: [{ ...edit, days: by }],
+  });
   const furthest = [days[0], days.at(-1)];
   // Every point needs the same window, which must hold the earliest change and the latest.
   const window = windowOf(

@@ -73,7 +73,9 @@ export function modelCard(model) {
 
 function effects({ policies, dynamics }, outcome, { step, window }) {
   const when =
-    dynamics === "contagion" ? "in the fourth week" : `over the first ${counted(window, step)}`;
+    dynamics === "contagion"
+      ? "in the fourth week"
+      : `over ${counted(window, step)}, if adopted everywhere`;
   const MARKS = { good: "circle", weak: "circle-open", none: "x-thin-open" };
   const intervals = policies.map((policy) => policy.effect[outcome]);
   const trace = {

@@ -36,7 +36,7 @@ export function placebos({ evaluation: { placebos: checks, studies } }) {
   return card(
     "Placebo checks",
     hint(`${passed} of ${checks.length} passed`),
-    chart("Real and placebo effects of each policy", rowsHeight(checks.length)).draw(traces, {
+    chart("Real and placebo effects of each policy", rowsHeight(checks.length + 1)).draw(traces, {
       showlegend: true,
       xaxis: { title: axisTitle("Standard errors") },
       yaxis: rowAxis(checks.map((check) => MARKS[check.passed] + titled(check.policy))),

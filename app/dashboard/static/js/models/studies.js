@@ -80,7 +80,12 @@ function placeboRegions({ policy, placebo_regions: placebos, z }) {
     "div",
     null,
     chart(`Placebo regions of ${spaced(policy)}`, 18).draw([trace], {
-      xaxis: { showticklabels: false, title: axisTitle("Regions, by their apparent effect") },
+      xaxis: {
+        showticklabels: false,
+        showgrid: false,
+        zeroline: false,
+        title: axisTitle("Regions, by their apparent effect"),
+      },
       yaxis: { title: axisTitle("Standard errors") },
     }),
     hint(
