@@ -28,6 +28,9 @@ export function writeAddress() {
   history.replaceState({ isOwn: true }, "", address(viewName(), request(), shown, asked));
 }
 
+export const damaged = () =>
+  new Problem("This link is damaged or cut short. Ask its sender for the whole of it.");
+
 /** The request, the choices and the questions in the address, if it has them. */
 export function readAddress() {
   if (!addressed("scenario")) return null;
@@ -50,7 +53,7 @@ export function readAddress() {
       isRevisit: history.state?.isOwn === true,
     };
   } catch {
-    throw new Problem("This link is damaged or cut short. Ask its sender for the whole of it.");
+    throw damaged();
   }
 }
 

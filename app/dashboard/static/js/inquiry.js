@@ -5,7 +5,7 @@ import { linkButton, viewName } from "./address.js";
 import { button, dateField, field, given, select } from "./lib/controls.js";
 import { fill, h, keepingFocus } from "./lib/dom.js";
 import { task } from "./lib/task.js";
-import { cautions, notice, placeholder } from "./lib/widgets.js";
+import { cautions, notice, placeholder, sentences } from "./lib/widgets.js";
 import { outcomePicker } from "./pickers.js";
 import { desk, events, keep, same, state, update } from "./state.js";
 
@@ -94,7 +94,7 @@ export const verdict = (question, sentence, warnings, ...children) =>
     "section.card.verdict",
     null,
     h(sentence ? "p.question" : "h2", null, question),
-    sentence && h("h2", null, sentence),
+    sentence && h("h2", null, sentences(sentence)),
     cautions(warnings),
     children,
   );

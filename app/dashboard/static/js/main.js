@@ -1,6 +1,6 @@
 // Starts the page, and shows the view that the address names.
 
-import { readAddress, viewName, writeAddress } from "./address.js";
+import { damaged, readAddress, viewName, writeAddress } from "./address.js";
 import { askView } from "./ask/view.js";
 import { loadCatalog, openingModel } from "./catalog.js";
 import { dataView } from "./data/view.js";
@@ -61,7 +61,14 @@ async function prepare(name, signal) {
   else if (!state.world) await enter({ wanted: { model: openingModel().model } }, signal);
   writeAddress();
   events.addEventListener("change", writeAddress, { signal });
-  return h("div.stack", null, provisos(), (QUESTIONS.get(name) ?? askView)(signal));
+  try {
+    return h("div.stack", null, provisos(), (QUESTIONS.get(name) ?? askView)(signal));
+  } catch (cause) {
+    // A question that its form cannot hold would break this view for as long as the tab lasts.
+    if (!desk()[name]) throw cause;
+    keep({ [name]: undefined });
+    throw damaged();
+  }
 }
 
 /** Make a link's request the current one. Without `edits`, it is the worked example. */

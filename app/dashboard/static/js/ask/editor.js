@@ -3,7 +3,7 @@
 import { button } from "../lib/controls.js";
 import { fill, h, keepingFocus } from "../lib/dom.js";
 import { regionPicker } from "../lib/regions.js";
-import { card, hint } from "../lib/widgets.js";
+import { card, hint, sentences } from "../lib/widgets.js";
 import { focusOn, ownEdits, redo, setScenario, state, undo, update } from "../state.js";
 import { costsDialog, windowDialog } from "./dialogs.js";
 import { editDialog } from "./edit-form.js";
@@ -50,7 +50,7 @@ export function editor() {
 
   function show({ answer, outline }) {
     showOutline(outline, answer.rules);
-    fill(echo, summaryOf(answer).sentence);
+    fill(echo, sentences(summaryOf(answer).sentence)[0]);
   }
   return { element, show, showOutline };
 }

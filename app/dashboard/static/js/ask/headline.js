@@ -3,7 +3,7 @@
 import { button } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { badge, worstFirst } from "../lib/grades.js";
-import { bearingOn, cautions, figures, hint, reasons } from "../lib/widgets.js";
+import { bearingOn, cautions, figures, hint, reasons, sentences } from "../lib/widgets.js";
 import { titled } from "../lib/words.js";
 import { setScenario, state } from "../state.js";
 import { isAboutCurves } from "./capacity.js";
@@ -25,8 +25,7 @@ export function headline() {
     const summary = summaryOf(answer);
     const lead = state.scenario.isExample ? "An example: what if we" : "What if we";
     fill(question, h("span", null, lead), answer.question.text);
-    const [first, ...rest] = summary.sentence.split(/(?<=\)\.)(?= )/);
-    fill(sentence, first, h("span", null, rest));
+    fill(sentence, sentences(summary.sentence));
     fill(
       below,
       answer.rules?.map((rule) => h("p", null, rule.sentence)),
@@ -58,10 +57,10 @@ function remedy({ kind }) {
   );
 }
 
-const graded = ({ policy, grade, reasons: sentences }, place, all) =>
+const graded = ({ policy, grade, reasons: why }, place, all) =>
   h(
     "details",
     { open: place === 0 && all.length < 3 },
     h("summary", null, badge(grade), h("strong", null, titled(policy))),
-    reasons(sentences),
+    reasons(why),
   );

@@ -37,7 +37,9 @@ export function compareView(lifetime) {
     form.requestSubmit();
   };
   events.addEventListener("change", onChange, { signal: lifetime });
-  const about = hint("Left empty, the window is the one that holds every option's own.");
+  const about = hint(
+    "Left empty, the window is the one that holds every option's own. With all regions chosen, each option keeps the regions that it was asked over.",
+  );
   return h(
     "div.stack",
     null,

@@ -23,8 +23,6 @@ import { counted, listed, spaced, titled } from "../lib/words.js";
 import { planForm } from "./plan-form.js";
 
 const COLUMNS = ["cost", "effect", "cost_per_avoided", "probability_of_beating_baseline"];
-/** A plan with more edits than this has them behind a summary. */
-const LISTED = 3;
 
 export function plansView(lifetime) {
   const { form, read } = planForm();
@@ -72,7 +70,7 @@ function recommended(found) {
       card(
         "Best plans",
         null,
-        planTable(found, found.plans, (rank) => h("span.letter", null, rank + 1)),
+        planTable(found, found.plans, true),
         hint(
           "Ranked by median effect, whatever their cost. Close plans may truly be in another order.",
         ),
@@ -87,15 +85,17 @@ function recommended(found) {
   ];
 }
 
-function planTable({ outcome, cautions: common }, plans, marker) {
+function planTable({ outcome, cautions: common }, plans, isRanked) {
   const all = Object.assign({}, ...plans.map((plan) => plan.figures));
   const columns = COLUMNS.filter((key) => all[key]);
-  const isOwn = ({ text }) => !common.some((caution) => caution.text === text);
+  // The badge says what the caution about evidence would.
+  const isOwn = ({ kind, text }) =>
+    kind !== "evidence" && !common.some((caution) => caution.text === text);
   const what = ({ policies, edits, evidence, cautions: own }, rank) => [
-    h("div.row", null, marker?.(rank), h("strong", null, titled(listed(policies, Infinity)))),
+    h("strong", null, titled(listed(policies, Infinity))),
     h(
       "details",
-      { open: edits.length <= LISTED },
+      { open: isRanked && rank === 0 },
       h(
         "summary",
         null,
@@ -107,11 +107,12 @@ function planTable({ outcome, cautions: common }, plans, marker) {
     cautions(bearingOn(own, outcome).filter(isOwn)),
   ];
   const row = (plan, rank) => [
+    isRanked && h("span.letter", null, rank + 1),
     what(plan, rank),
     ...columns.map((key) => plan.figures[key] && estimate(plan.figures[key])),
     button("Open", () => openPlan(plan, outcome)),
   ];
-  return table(["Adds", ...columns.map((key) => all[key].label), ""], plans.map(row));
+  return table(["", "Adds", ...columns.map((key) => all[key].label), ""], plans.map(row));
 }
 
 function front({ front: cheapest, plans, outcome }) {

@@ -4,11 +4,11 @@ import { button } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { spaced } from "./words.js";
 
-export const reasons = (sentences) =>
+export const reasons = (texts) =>
   h(
     "ul.reasons",
     null,
-    sentences.map((sentence) => h("li", null, spaced(sentence))),
+    texts.map((text) => h("li", null, spaced(text))),
   );
 
 export const card = (title, tools, ...children) =>
@@ -46,6 +46,12 @@ export const hint = (...children) => h("p.hint", null, children);
 /** A figure as the API words it. */
 export const estimate = ({ value, range }) =>
   h("span.estimate", null, h("strong", null, value), range && h("small", null, range));
+
+/** An answer's words, with all that follows its first interval in lighter type. */
+export function sentences(text) {
+  const [first, ...rest] = text.split(/(?<=\)\.)(?= )/);
+  return [first, h("span.rest", null, rest)];
+}
 
 export const figures = (list) => facts(list.map((figure) => [figure.label, estimate(figure)]));
 
