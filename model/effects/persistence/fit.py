@@ -86,7 +86,7 @@ class Regression:
 
     def rough(self) -> Columns:
         policies = range(len(self.design.spec.policies))
-        return self.unit * np.concatenate([self.design.rough(k) for k in policies], -1)
+        return np.concatenate([self.unit * self.design.rough(k) for k in policies], -1)
 
     def others(self, evidence: Evidence, posterior: Posterior) -> tuple[np.ndarray, np.ndarray]:
         """Draws of the controls' coefficients, and of each region's own, given the curves."""
