@@ -5,7 +5,7 @@ from math import ceil
 
 from markupsafe import Markup
 
-_PAGE = 68
+_PAGE = 66
 """Lines of body text on a Letter page at full size, by this count, as measured in Chromium."""
 _WIDTH = 115
 """Characters in such a line, in the widest of the usual fonts."""

@@ -77,12 +77,13 @@ class Resolved:
     @cached_property
     def unshared(self) -> list[Assumption | Rule]:
         """The assumptions and rules of only one of the two worlds."""
-        own, *other = (
+        if not self.against:
+            return _solved(self.alternative)
+        own, other = (
             {_content(one): one for one in _solved(alternative)}
             for alternative in self.alternatives
         )
-        both = own.keys() & other[0].keys() if other else ()
-        return [one for side in (own, *other) for key, one in side.items() if key not in both]
+        return [(own | other)[key] for key in own.keys() ^ other.keys()]
 
     @cached_property
     def first_changed(self) -> Index:
@@ -97,6 +98,23 @@ class Resolved:
     def edited(self) -> np.ndarray:
         """A flag a region."""
         return self.first_changed < OPEN
+
+    @cached_property
+    def edited_within(self) -> Index:
+        """The edited regions that the answer covers."""
+        return (self.edited & self.scope.over.flags).nonzero()[0]
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether some of the regions that it covers are edited, and some are not."""
+        return 0 < len(self.edited_within) < len(self.scope.over.regions)
+
+    @cached_property
+    def changed_policies(self) -> set[int]:
+        """Those that the effect rests on. A rule in both worlds reacts to what differs in them."""
+        ruled = {rule.policy for one in self.alternatives for rule in one.rules}
+        own = set(self.differences.policy.tolist())
+        return own | ruled if ruled and self.edited.any() else own
 
     @cached_property
     def digest(self) -> str:

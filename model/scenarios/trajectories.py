@@ -116,11 +116,9 @@ def _by_date(by_date: Paired, running: np.ndarray) -> np.ndarray:
 
 def _edited_by_date(resolved: Resolved, rollout: Rollout, running: np.ndarray) -> np.ndarray | None:
     """Outside epidemics little spills over, so untreated regions would only hide the effect."""
-    edited = np.flatnonzero(resolved.edited & resolved.scope.over.flags)
-    is_partial = 0 < len(edited) < len(resolved.scope.over.regions)
-    if resolved.card.dynamics == "contagion" or not is_partial:
+    if resolved.card.dynamics == "contagion" or not resolved.is_partial:
         return None
-    weights = Cover(resolved.record, edited).weights
+    weights = Cover(resolved.record, resolved.edited_within).weights
     return _by_date(Paired.of(rollout.baseline, rollout.scenario).over(weights), running)
 
 

@@ -95,13 +95,13 @@ def _rows(resolved: Resolved, summaries: _Summaries | None) -> list[Row] | NonFi
         name: numbers | {"grade": joint_grade(resolved, grounds, name)}
         for name, numbers in summaries.items()
     }
-    told, rows = cautions(resolved, graded), []
+    told, rows, start, end = cautions(resolved, graded), [], resolved.start, resolved.end
     for outcome in resolved.record.outcome_types:
         numbers = graded[outcome.name]
         row: Row = {
             "outcome": outcome.name,
-            "start": resolved.start,
-            "end": resolved.end,
+            "start": start,
+            "end": end,
             "probability_of_decrease": numbers["probability_of_decrease"],
             "probability_above": numbers.get("probability_above"),
             "grade": numbers["grade"],

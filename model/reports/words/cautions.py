@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
 from model.core.card import Grade
 from model.core.words import counted, listed, long_date, quoted, spaced
 from model.reports.words.changes import nothing_words
@@ -13,7 +11,6 @@ from model.reports.words.sentence import Numbers
 from model.scenarios.answer import CautionKind, Evidence
 from model.scenarios.calendar.idle import idle
 from model.scenarios.calendar.world import World
-from model.scenarios.evidence.grade import changed_policies
 from model.scenarios.resolve import Resolved
 
 Caution = dict[str, Any]
@@ -79,7 +76,7 @@ def about_the_edits(resolved: Resolved) -> Iterator[Caution]:
         for kind, text in [*_unchanged(resolved, world), *_left_out(resolved, world)]:
             yield caution(kind, side + text)
     prices = resolved.scope.prices
-    if prices and (free := sorted(changed_policies(resolved) - prices.keys())):
+    if prices and (free := sorted(resolved.changed_policies - prices.keys())):
         names = listed([quoted(resolved.record.policies.names[policy]) for policy in free], None)
         yield caution("cost", f"No price was given for {names}, so the cost leaves that out.")
 
@@ -102,21 +99,21 @@ def _left_out(resolved: Resolved, world: World) -> Iterator[tuple[CautionKind, s
         for n, one in world.solved.items()
         if one.start <= one.end
     ]
-    starts = np.append(world.asked.start, dated)
+    starts = [*world.asked.start.tolist(), *dated]
 
     def some(count: int, one: str, many: str) -> str:
         if count == len(starts):
             return f"The change {one}" if count == 1 else f"All {count:,} changes {many}"
         return f"{count:,} of the {len(starts):,} changes {one if count == 1 else many}"
 
-    if early := int(np.count_nonzero(starts < history)):
+    if early := sum(start < history for start in starts):
         editable = long_date(resolved.record.grid.first_date_in(history))
         yield (
             "clipped",
             f"{some(early, 'begins', 'begin')} before {editable}. The model needs the days before "
             "then as history, so they stay as recorded and the answer leaves that part out.",
         )
-    if late := int(np.count_nonzero(starts > max(last, history - 1))):
+    if late := sum(start > last and start >= history for start in starts):
         yield (
             "after_window",
             f"{some(late, 'begins', 'begin')} after {long_date(resolved.end)}, where the window "

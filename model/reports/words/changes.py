@@ -41,7 +41,7 @@ def changes(resolved: Resolved) -> list[Entry]:
 
 def region_words(record: Record, flags: np.ndarray, most: int | None = _NAMED) -> str:
     def named(some: np.ndarray) -> str:
-        return listed([*map(record.label, record.regions.of(np.flatnonzero(some)))], most)
+        return listed([*map(record.label, record.regions.of(some.nonzero()[0]))], most)
 
     others = len(flags) - np.count_nonzero(flags)
     if not others and len(flags) > 1:

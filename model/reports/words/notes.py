@@ -9,7 +9,6 @@ from model.reports.words.changes import region_words
 from model.reports.words.question import assumed
 from model.scenarios.answer import Note
 from model.scenarios.calendar.operations import Assume
-from model.scenarios.evidence.grade import changed_policies
 from model.scenarios.resolve import Resolved
 
 
@@ -115,7 +114,7 @@ def _about_the_model(resolved: Resolved) -> Iterator[Note]:
     for claim in dict.fromkeys(assumed(e, resolved) for e in edits if isinstance(e, Assume)):
         text = f"That {claim} was assumed, not found in the data. The interval includes that range."
         yield Note(kind="assumed", text=capital(text))
-    edited = [cards[policy] for policy in changed_policies(resolved)]
+    edited = [cards[policy] for policy in resolved.changed_policies]
     # A declaration about one policy also moves the estimates of those that came with it.
     involved = {name for card in edited for name in (card.policy, *card.entangled_with)}
     for direction in ("decrease", "increase"):

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from model.core.axes import Index
 from model.core.outcome import Outcome
 from model.core.words import capital, counted, listed, long_date, period, spaced, step_name
 from model.reports.figures import Bounds, figure, scaled
@@ -31,24 +31,19 @@ class Telling:
     outcome: Outcome
     per_people: bool = False
 
-    @cached_property
-    def over(self) -> np.ndarray:
-        return self.resolved.scope.over.flags
+    @property
+    def over(self) -> Index:
+        return self.resolved.scope.over.regions
 
-    @cached_property
-    def edited(self) -> np.ndarray:
-        return np.asarray(self.resolved.edited & self.over)
-
-    @cached_property
-    def is_partial(self) -> bool:
-        """Whether some of the regions that it covers are edited, and some are not."""
-        return 0 < int(np.count_nonzero(self.edited)) < len(self.resolved.scope.over.regions)
+    @property
+    def edited(self) -> Index:
+        return self.resolved.edited_within
 
     @property
     def things(self) -> str:
         return spaced(self.outcome.name) + (f" per {PEOPLE:,} people" if self.per_people else "")
 
-    def factor(self, regions: np.ndarray | int) -> float:
+    def factor(self, regions: Index | int) -> float:
         """From the total of some regions to what is told of them."""
         if not self.per_people:
             return 1
@@ -60,7 +55,7 @@ class Telling:
         effect = scaled(numbers["effect"], self.factor(self.over))
         whole = "" if self.resolved.scope.over.is_whole else f" in {self._named(self.over)}"
         own = numbers.get("average_effect" if self.outcome.kind == "rate" else "edited_regions")
-        if not (self.is_partial and own):
+        if not (self.resolved.is_partial and own):
             return self.claim(effect, whole, self._when(staggered=False)) + self._readings(numbers)
         own = scaled(own, self.factor(self.edited))
         where = f" in {self._named(self.edited, 'edited region')}"
@@ -118,9 +113,9 @@ class Telling:
             return f"{'in' if grid.by_month else 'on'} {days}"
         return f"from {days}" if is_count else f"on average from {days}"
 
-    def _named(self, flags: np.ndarray, noun: str = "chosen region") -> str:
+    def _named(self, places: Index, noun: str = "chosen region") -> str:
         record = self.resolved.record
-        regions = record.regions.of(np.flatnonzero(flags))
+        regions = record.regions.of(places)
         if len(regions) <= _NAMED:
             return listed([record.label(region) for region in regions])
         return record.group_of(regions) or f"the {counted(len(regions), noun)}"

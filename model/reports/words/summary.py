@@ -49,21 +49,25 @@ def summary_words(
 
 def _totals(telling: Telling, numbers: Numbers) -> Figures:
     factor, effect = telling.factor(telling.over), numbers["effect"]
-    whole = " overall" if telling.is_partial else ""
+    whole = " overall" if telling.resolved.is_partial else ""
     for name in _WORLDS:
         yield name, shown(capital(name), scaled(numbers[name], factor), amount)
     yield "effect", shown(f"Effect{whole}", scaled(effect, factor))
     if share := numbers["relative_effect"]:
         yield "relative_effect", shown(f"Change{whole}", share, percent)
-    if telling.is_partial and telling.outcome.kind != "rate":
+    if telling.resolved.is_partial and telling.outcome.kind != "rate":
         for name, label, where in (
             ("edited_regions", "Effect in edited regions", telling.edited),
-            ("spillover", "Spillover to other regions", telling.over & ~telling.edited),
+            (
+                "spillover",
+                "Spillover to other regions",
+                np.setdiff1d(telling.over, telling.edited, True),
+            ),
         ):
             yield name, shown(label, scaled(numbers[name], telling.factor(where)))
     if telling.outcome.kind == "rate" and (average := numbers.get("average_effect")):
         yield "average_effect", shown("Average effect in edited regions", average)
-    if telling.is_partial and (share := numbers.get("relative_in_edited")):
+    if telling.resolved.is_partial and (share := numbers.get("relative_in_edited")):
         yield "relative_in_edited", shown("Change in edited regions", share, percent)
     if effect["lower"] < effect["upper"]:
         odds = chance(numbers["probability_of_decrease"])
@@ -136,14 +140,14 @@ def unit_cost(label: str, outcome: Outcome, bounds: Numbers) -> Figure:
 
 
 def _most_affected(telling: Telling, regions: Numbers) -> list[dict[str, Any]]:
-    record = telling.resolved.record
+    record, over = telling.resolved.record, telling.resolved.scope.over.flags
     effect, relative = (
         np.array([regions[name][bound] for bound in BOUNDS], np.float64)
         for name in ("effect", "relative_effect")
     )
-    size = abs(effect[0]) * telling.over
+    size = abs(effect[0]) * over
     if telling.per_people:
-        np.divide(size, record.population, out=size, where=telling.over)
+        np.divide(size, record.population, out=size, where=over)
     most = np.argsort(-size, kind="stable")[: min(AFFECTED, np.count_nonzero(size))].tolist()
     found = []
     for place, sizes, shares in zip(

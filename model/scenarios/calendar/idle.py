@@ -61,7 +61,7 @@ def _idle(record: Record, world: World, window: Window) -> Iterator[Idle]:
     reason = "the edits cancel out"
     if record.grid.step != "day":
         reason += f", or change too few days to turn any {record.grid.step}"
-    for policy in np.flatnonzero(undone.any(axis=1)).tolist():
+    for policy in undone.any(axis=1).nonzero()[0].tolist():
         yield Idle(None, policy, undone[policy], reason)
 
 
@@ -104,8 +104,8 @@ def _partly_so(
     start, end = max(target.start, track.first_day), min(target.end, last_day)
     adds = isinstance(edit, Add) and edit.level is None
     if start <= end and (adds or (isinstance(edit, Remove) and edit.start)):
-        days_on = track.days_on(np.flatnonzero(moved), np.array(start), np.array(end))
-        on = float(days_on.mean()) / (end - start + 1)
+        days_on = track.days_on(moved.nonzero()[0], np.array(start), np.array(end))
+        on = int(days_on.sum()) / (len(days_on) * (end - start + 1))
         if (share := on if adds else 1 - on) >= _TELLING:
             reason = f"it was already {'on' if adds else 'off'}"
             yield Idle(number, track.policy, moved, reason, min(share, 0.99))

@@ -29,7 +29,7 @@ class Target:
 
     @property
     def indices(self) -> Index:
-        return np.flatnonzero(self.regions)
+        return self.regions.nonzero()[0]
 
     def steps(self, grid: TimeGrid) -> tuple[int, int]:
         """The first and the last step that have most of their days among its own."""

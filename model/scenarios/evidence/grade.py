@@ -21,21 +21,15 @@ _PAIRINGS = {
 }
 
 
-def changed_policies(resolved: Resolved) -> set[int]:
-    """Those that the effect rests on. A rule in both worlds reacts to what differs in them."""
-    ruled = {rule.policy for one in resolved.alternatives for rule in one.rules}
-    return set(resolved.differences.policy.tolist()) | (ruled if resolved.edited.any() else set())
-
-
 def evidence(resolved: Resolved) -> list[Evidence]:
     """The card's grade for each edited policy, lowered where the scenario has no precedent."""
-    policies = changed_policies(resolved).union(*(one.draft.named for one in resolved.worlds))
+    policies = resolved.changed_policies.union(*(one.draft.named for one in resolved.worlds))
     return [_weigh(resolved, policy) for policy in sorted(policies)]
 
 
 def joint_grade(resolved: Resolved, found: list[Evidence], outcome: str) -> Grade | None:
     """One grade for a whole answer: the lowest among the policies that it changes."""
-    names = {resolved.record.policies.names[policy] for policy in changed_policies(resolved)}
+    names = {resolved.record.policies.names[policy] for policy in resolved.changed_policies}
     grades = [item.grades.get(outcome, item.grade) for item in found if item.policy in names]
     return lowest(grades) if grades else None
 

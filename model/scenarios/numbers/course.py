@@ -68,7 +68,7 @@ def _growth(resolved: Resolved, smooth: Paths, first: int) -> Measures:
     grid, last = resolved.record.grid, smooth.shape[2] - 1
     if not last:
         return {}
-    changed = np.sort(resolved.first_changed[resolved.edited & resolved.scope.over.flags])
+    changed = np.sort(resolved.first_changed[resolved.edited_within])
     lags = np.array([resolved.card.lag_days.get(name, 0) for name in resolved.record.outcomes])
     begins = np.zeros(len(lags), np.int64)
     if len(changed):
