@@ -170,7 +170,7 @@ def test_a_preview_guesses_enough_to_upload_a_spreadsheet_as_it_is(server):
     assert seen["sheets"][1]["rows"][0] == ["01/02/2021", "A", "5"]
     assert [problem["options"] for problem in seen["problems"]] == [["date_order"]]
     options = {name: json.dumps(value) for name, value in seen["options"].items()}
-    stored = ok(post(server, files=files, name="mine", date_order="day_first", **options), 201)
+    stored = ok(post(server, files=files, name="previewed", date_order="day_first", **options), 201)
     assert (stored["kinds"], stored["policies"]) == ({"new_cases": "count"}, ["masks"])
 
 
