@@ -102,7 +102,7 @@ class Resolved:
     @cached_property
     def edited_within(self) -> Index:
         """The edited regions that the answer covers."""
-        return (self.edited & self.scope.over.flags).nonzero()[0]
+        return np.flatnonzero(self.edited & self.scope.over.flags)
 
     @property
     def is_partial(self) -> bool:

@@ -61,7 +61,7 @@ def _idle(record: Record, world: World, window: Window) -> Iterator[Idle]:
     reason = "the edits cancel out"
     if record.grid.step != "day":
         reason += f", or change too few days to turn any {record.grid.step}"
-    for policy in undone.any(axis=1).nonzero()[0].tolist():
+    for policy in np.flatnonzero(undone.any(axis=1)).tolist():
         yield Idle(None, policy, undone[policy], reason)
 
 
