@@ -1,57 +1,57 @@
-"""The response with each of its parts taken out in turn: `python -m benchmarks.ablations`.
+"""The effect model with each of its parts taken out in turn: `python -m benchmarks.ablations`.
 
-Worlds have an interaction and fatigue. The networks, which only forecast and move the edges, are
-left untrained.
+Worlds have an interaction and fatigue. The network inside the effects is judged on uneven worlds.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
-from model.effects.contagion.prior import FATIGUE, LEFT_OUT, PAIRS, Prior, lead_prior
 
+from benchmarks import hard_worlds
 from benchmarks.effects import KINDS, arguments, removal_errors, spillover, year_ahead
 from benchmarks.fitting import responding
 from benchmarks.report import table
-from model.effects.contagion import fit, parameters, records, regression
+from model.effects.contagion.fitting import fit
+from model.effects.contagion.fitting.regressions import Primary
+from model.effects.contagion.mechanism.hyperparameters import BELIEFS, Belief
 from model.simulators.epidemic import WorldSpec, simulate
 
 
 def fixed(**values: float) -> AbstractContextManager[object]:
-    return patch.dict(parameters.PRIORS, {name: (value, 1e-3) for name, value in values.items()})
+    return patch.dict(BELIEFS, {name: Belief(x, 1, 0.99, 1.01) for name, x in values.items()})
 
 
-def without(terms: Callable[[Prior], np.ndarray]) -> AbstractContextManager[object]:
-    def reduced(*given: np.ndarray) -> Prior:
-        prior = lead_prior(*given)
-        return replace(prior, scale=np.where(terms(prior), LEFT_OUT, prior.scale))
+def without(*blocks: str) -> AbstractContextManager[object]:
+    whole = Primary.priors
 
-    return patch.object(fit, "lead_prior", reduced)
+    def priors(regression: Primary) -> dict[str, object]:
+        given = whole(regression)
+        return given | {name: replace(given[name], scale=0 * given[name].scale) for name in blocks}
+
+    return patch.object(Primary, "priors", priors)
 
 
 VARIANTS = {
     "The default": nullcontext,
     "No persistent noise in growth": lambda: fixed(fast=1e-5, slow=1e-5),
-    "No noise shared by all regions": lambda: fixed(common=1e-5, common_report=1e-5),
-    "No learned lag (one day)": lambda: fixed(lag_days=1, lag_shape=20),
-    "No pair or fatigue terms": lambda: without(
-        lambda prior: np.isin(prior.kind, (FATIGUE, PAIRS))
-    ),
-    "No depletion or reversion": lambda: without(lambda prior: prior.sign > 0),
+    "No noise that regions share": lambda: fixed(common=1e-5, common_report=1e-5, local=1e-5),
+    "No pair or fatigue terms": lambda: without("pairs", "fatigue"),
+    "No depletion or reversion": lambda: without("depletion", "reversion"),
     "No mixing": lambda: fixed(mixing=1e-6),
-    "Mixing fitted on the 8 strongest edges only": lambda: patch.object(records, "MIXED", 8),
-    "Normal tails": lambda: patch.object(regression, "TAIL", 1e6),
 }
+NETWORKS = {"With it": nullcontext, "Without it": lambda: patch.object(fit, "train_modifier")}
 
 
 def main() -> None:
-    given = arguments(worlds=5, regions=50, days=300).parse_args()
+    given = arguments(worlds=3, regions=50, days=300).parse_args()
+    seeds = range(given.seed, given.seed + given.worlds)
     shape = {"regions": given.regions, "days": given.days, **KINDS["interacting"]}
-    worlds = [simulate(WorldSpec(seed=given.seed + i, **shape)) for i in range(given.worlds)]
+    worlds = [simulate(WorldSpec(seed=seed, **shape)) for seed in seeds]
 
-    def rows() -> Iterator[list[object]]:
+    def parts() -> Iterator[list[object]]:
         for name, variant in VARIANTS.items():
             found = []
             for world in worlds:
@@ -62,7 +62,17 @@ def main() -> None:
                 found.append([errors["week 4"], errors["week 12"], *wider])
             yield [name, *np.mean(found, 0).tolist()]
 
-    table(["Response", "Week 4", "Week 12", "Spillover / true", "52 weeks, worst factor"], rows())
+    def networks() -> Iterator[list[object]]:
+        for name, variant in NETWORKS.items():
+            found = []
+            for world in (hard_worlds.build("uneven", seed) for seed in seeds):
+                with variant():
+                    method = responding(world.panel)
+                found.append([*hard_worlds.measure("uneven", world, method).by_region.values()])
+            yield [name, *np.mean(found, 0).tolist()]
+
+    table(["The network", "Error by region, masks", "Lockdown"], networks())
+    table(["Effect model", "Week 4", "Week 12", "Spillover / true", "52 weeks, worst"], parts())
 
 
 if __name__ == "__main__":

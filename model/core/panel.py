@@ -71,10 +71,6 @@ class Panel:
         return TimeGrid(self.step, self.first)
 
     @property
-    def step_days(self) -> int:
-        return self.grid.days_in(1)
-
-    @property
     def steps(self) -> int:
         return len(self.values)
 

@@ -75,6 +75,7 @@ def test_datasets_are_listed_and_read(first, second):
 def test_models_and_trainings_are_listed_and_read(home):
     cards = read(home, "/v1/models")
     assert sorted(card["name"] for card in cards) == sorted(MODELS[home.release])
+    assert all("Train it again" in card["retrain"] for card in cards)
     assert cards == [read(home, f"/v1/models/{card['name']}") for card in cards]
     assert {job["model"] for job in results(home, "training")} == {c["model"] for c in cards}
 
@@ -111,6 +112,7 @@ def test_models_give_their_stored_numbers_again(home):
     for stored in home.answers:
         computed = home.ask(stored["request"] | {"start": stored["start"]})
         assert computed["id"] != stored["id"]
+        assert any("Train it again" in caution["text"] for caution in computed["cautions"])
         for outcome, summary in stored["summary"].items():
             for quantity in "baseline", "scenario", "effect":
                 then, now = summary[quantity], computed["summary"][outcome][quantity]

@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.testing import assert_allclose, assert_array_equal
+import pytest
+from numpy.testing import assert_array_equal
 
-from model.core.gaps import filled
 from model.core.graph import graph_of
 from model.core.panel import Flows
 from model.core.series import ages, bridged, by_day, period_of
+from model.core.spans import Spans
 
 NAN = np.nan
 
@@ -14,15 +15,6 @@ NAN = np.nan
 def test_gaps_are_bridged_by_lines_and_the_ends_held():
     values = np.array([[NAN, 2, NAN, NAN, 8, NAN], [NAN] * 6]).T
     assert_array_equal(bridged(values).T, [[2, 2, 4, 6, 8, 8], [0] * 6])
-
-
-def test_a_missing_day_is_filled_with_its_weekday_and_reported_days_are_kept():
-    whole = np.tile([100, 100, 100, 100, 100, 40, 20], 12)[:, None].astype(np.float32)
-    values = whole.copy()
-    values[41] = NAN
-    found = filled(values, 7)
-    assert_allclose(found[41], 20, rtol=0.2)
-    assert_array_equal(np.delete(found, 41), np.delete(whole, 41))
 
 
 def test_age_counts_from_each_start():
@@ -55,3 +47,12 @@ def test_a_graph_keeps_the_strongest_inflows_seen_before_a_day(small_world):
     assert graph_of(panel, 2, before=3).usual[0].tolist() == [0, 5, 3]
     everyone = graph_of(panel, None, before=50)
     assert dict(zip(everyone.neighbours[0], everyone.usual[0], strict=True))[3] == 3
+
+
+@pytest.mark.parametrize("weekends", [3, 18, 19, 20])
+@pytest.mark.parametrize("masks", [0, 1])
+def test_a_weekend_curfew_does_not_turn_an_epidemic_into_daily_doses(small_world, weekends, masks):
+    calendar = np.zeros((140, 6, 3), np.float32)
+    calendar[40:, :, 0] = masks
+    calendar[: 7 * weekends, :, 1] = (np.arange(7 * weekends) % 7 >= 5)[:, None]
+    assert period_of(replace(small_world.panel, spans=Spans.of(calendar))) == 7

@@ -5,12 +5,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from model.core.card import Interval
 from model.core.errors import InvalidInput
 from model.core.options import EvaluationOptions, TrainingOptions
 from model.core.scores import QUANTILES, weighted_interval_score
 from model.core.spans import Spans
+from model.effects.base import Diagnosis, OwnEvidence
 from model.evaluation.backtest import fold, scores
-from model.evaluation.support import support_of
+from model.evaluation.grades import _card
+from model.evaluation.support import Support, support_of
 from model.training.evaluate import evaluate
 
 
@@ -61,3 +64,39 @@ def test_support_counts_switches_and_sees_through_a_date_shared_by_all_regions(s
     assert (staggered.switches, staggered.regions, staggered.longest_on_days) == (3, 2, 50)
     assert staggered.separability > 0.8
     assert (never.switches, never.longest_off_days) == (0, 140)
+
+
+def test_a_change_of_level_is_a_switch(small_world):
+    tiers = np.random.default_rng(0).permuted(np.tile([[1], [2], [3], [4], [5]], 6), axis=0)
+    calendar = tiers.repeat(28, 0)[..., None].astype(np.float32)
+    panel = replace(small_world.panel, policies=("tier",), spans=Spans.of(calendar))
+    (support,) = support_of(panel, "cases", 7)
+    assert (support.switches, support.regions) == (24, 6)
+    assert support.separability > 0.5
+
+
+def test_a_card_shows_only_its_own_models_checks(trained, method):
+    card = trained.card
+    assert bool(card.evaluation.placebos) == bool(card.sampling) == (method == "cagode")
+    assert card.retrain is None
+
+
+@pytest.mark.parametrize(
+    ("own", "deaths", "grades"),
+    [
+        (OwnEvidence(z=-5, share=0.9), (-0.3, -0.1), ["good", "good"]),
+        (OwnEvidence(z=-5, share=0.9), (-0.3, 0.1), ["good", "weak"]),
+        (OwnEvidence(z=-1, share=0.6), (-0.3, -0.1), ["weak", "weak"]),
+        (OwnEvidence(z=-1, share=0.1), (-0.3, -0.1), ["none", "none"]),
+    ],
+)
+def test_each_outcome_is_graded_by_the_policys_own_evidence(quick_model, own, deaths, grades):
+    spec = quick_model().forecaster.spec.model_copy(update={"quick": False})
+    effect = {
+        name: Interval(median=-0.2, lower=lower, upper=upper)
+        for name, (lower, upper) in {"cases": (-0.3, -0.1), "deaths": deaths}.items()
+    }
+    support = Support(50, 20, 0.9, [], 0.9, [], 100, 100)
+    diagnosis = Diagnosis({"masks": []}, own_evidence={"masks": own})
+    card = _card("masks", support, effect, effect, diagnosis, spec)
+    assert list(card.grades.values()) == grades

@@ -89,11 +89,23 @@ def test_an_interrupted_training_resumes_to_the_same_model(panel, plain, tmp_pat
 
 
 def test_a_challenger_is_compared_on_days_held_out_from_its_fit(panel, plain):
-    comparison = train(panel, QUICK, champion=plain, warm=True).card.comparison
+    card = train(panel, QUICK, champion=plain, warm=True).card
+    # The champion has seen those days, so the backtest owes nothing to its weights.
+    assert card.evaluation.backtests == plain.card.evaluation.backtests
+    comparison = card.comparison
     assert (comparison.start, comparison.end) == (panel.last - timedelta(27), panel.last)
     assert comparison.champion_saw_days == 28
     assert comparison.no_worse
     assert [shift.policy for shift in comparison.effects] == list(panel.policies)
+
+
+def test_a_warm_backtest_covers_only_days_that_the_champion_has_not_seen(panel, plain):
+    earlier = replace(
+        plain, card=plain.card.model_copy(update={"until": panel.last - timedelta(16)})
+    )
+    card = train(panel, QUICK, champion=earlier, warm=True).card
+    assert card.evaluation.backtests[0].origins == [panel.last - timedelta(14)]
+    assert card.comparison.champion_saw_days == 0
 
 
 def test_a_worse_challenger_is_not_promoted(panel, plain):
