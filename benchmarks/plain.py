@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from model.core.spec import Spec
 from model.methods.method import Method
-from model.methods.registry import differenced
+from model.methods.networks import differenced
 from model.networks.common.batch import Batch, Network, Schedule, masked_mean
 from model.networks.common.ensemble import Sampled
 from model.networks.common.layers import Standardiser

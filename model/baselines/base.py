@@ -35,8 +35,8 @@ class Forecast(ABC):
         people = np.array([outcome.people for outcome in spec.outcome_types])
         bounded = people[:, None] & (history.population > 0)
         self.ceiling: Float[np.ndarray, "outcome region"] = np.where(
-            bounded, history.population, np.float32(LARGEST)
-        )
+            bounded, history.population, LARGEST
+        ).astype(np.float32)
         self._centre: Values = history.values[:0]
         self._ahead: Float[Tensor, "outcome day region draw"] | None = None
         self._sums: LRUCache[bytes, Float[np.ndarray, "day outcome draw"]] = LRUCache(8)

@@ -10,7 +10,7 @@ from model.compute.randomness import stratified_normal
 from model.core.axes import Index, Values
 from model.core.gaps import filled
 from model.core.panel import Panel
-from model.core.series import divide, known_neighbours, mean_of
+from model.core.series import divide, expected_of, known_neighbours, mean_of
 from model.core.spec import Spec
 
 PATTERNS = 251
@@ -38,7 +38,11 @@ class Reported:
         values = history.series(spec.outcomes)
         self._device, self._draws = device, spec.draws
         self._relative = np.array([outcome.link == "log" for outcome in spec.outcome_types])
-        self._whole = filled(values, spec.period, signed=~self._relative)
+        self._whole = (
+            filled(values, spec.period, signed=~self._relative)
+            if spec.doubts_gaps
+            else expected_of(values, spec.period).astype(np.float32)
+        )
         self._ceiling = ceiling.T
         self._whole = np.where(np.isnan(values), np.minimum(self._whole, self._ceiling), values)
         self._silent = np.isnan(values[-spec.period :]).all(0).T[:, None, :, None]

@@ -35,7 +35,7 @@ class Spec(BaseModel):
     seed: int
     draws: int = DRAWS
     doubts_gaps: bool = True
-    """Whether a missing value is drawn. Models of releases up to 0.2 take its estimate as exact."""
+    """Whether missing values are drawn. Models of 0.1 and 0.2 keep their plainer estimate."""
     changes: dict[str, bool | int | float | str | tuple[int, ...] | None] = {}
     """Values that replace the networks' configuration: some in an ablation, all in a checkpoint."""
 

@@ -134,6 +134,8 @@ def _card(
     if support.switches:
         found += diagnosis.verdicts[policy]
         found += [Verdict("weak", "The model had only a quick training.")] * spec.quick
+        if diagnosis.sampling and not diagnosis.sampling.converged:
+            found.append(Verdict("weak", "Repeated runs of the fit did not settle on its effects."))
     jointly = _grade(support.joint_separability, LEAST_SEPARABILITY)
     joint_grade = lowest([jointly, *(grade for grade, _ in found)])
     if support.switches:

@@ -1,57 +1,27 @@
-"""Each method, as a baseline and an effect model."""
-
-from collections.abc import Callable
+"""Building a method from its spec."""
 
 import torch
 
-from model.baselines.growth.baseline import GrowthBaseline
-from model.baselines.networks import EnsembleBaseline
 from model.baselines.structural import Structural
 from model.compute.device import best_device
 from model.core.spec import Spec
-from model.effects.contagion.model import Contagion
-from model.effects.differences import Differences
 from model.effects.persistence.model import Persistence
 from model.methods.method import Method
-from model.networks.cagode.config import config_of
-from model.networks.cagode.network import CagOde
-from model.networks.cagode.z_scale import ZScale
-from model.networks.common.ensemble import Ensemble, Sampled
-from model.networks.tcfimt.ensemble import Recurrent
-
-ERROR_SHARES = {"cagode-paper": 0.6, "tcfimt": 0.3}
-"""See `Differences`. With these, nine intervals in ten hold the truth on simulated epidemics."""
 
 
-def differenced(ensemble: Ensemble) -> Method:
-    share = ERROR_SHARES.get(ensemble.spec.method, 0)
-    return Method(EnsembleBaseline(ensemble), Differences(ensemble, share))
-
-
-def _cagode(spec: Spec) -> Method:
+def _composed(spec: Spec) -> Method:
     if spec.dynamics == "persistence":
         levels = Persistence(spec)
         return Method(Structural(spec, levels), levels)
-    effects = Contagion(spec)
-    return Method(GrowthBaseline(effects), effects)
+    # Importing torch-geometric takes longer than a whole training on a yearly panel.
+    from model.methods.networks import BUILDERS
 
-
-def _paper(spec: Spec) -> Method:
-    config = config_of(spec)
-    members = [CagOde(spec, config, ZScale(spec, config.softened)) for _ in range(config.members)]
-    return differenced(Sampled(spec, members, samples=2 if spec.quick else 4))
-
-
-_BUILDERS: dict[str, Callable[[Spec], Method]] = {
-    "cagode": _cagode,
-    "cagode-paper": _paper,
-    "tcfimt": lambda spec: differenced(Recurrent(spec)),
-}
+    return BUILDERS[spec.method](spec)
 
 
 def build(spec: Spec) -> Method:
     """An untrained method with seeded weights, on the GPU when there is one."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(spec.seed)
-        method = _BUILDERS[spec.method](spec)
+        method = _composed(spec)
     return method.to(best_device()).eval()

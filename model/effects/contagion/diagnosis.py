@@ -48,7 +48,7 @@ def diagnose(
     cuts = -np.expm1(growth * mechanism.generation_days())
     is_epidemic = spec.period_days > 1
     return Diagnosis(
-        verdicts={p.policy: [*_verdicts(p, spec.outcomes[0], sampling)] for p in placebos},
+        verdicts={p.policy: [*_verdicts(p, spec.outcomes[0])] for p in placebos},
         placebos=placebos,
         own_evidence={
             p.policy: OwnEvidence(p.estimate, round(float(share), 2))
@@ -71,7 +71,7 @@ def diagnose(
     )
 
 
-def _verdicts(placebo: Placebo, outcome: str, sampling: Sampling) -> Iterator[Verdict]:
+def _verdicts(placebo: Placebo, outcome: str) -> Iterator[Verdict]:
     if placebo.passed:
         yield Verdict("good", "It passed the placebo checks.")
     elif placebo.passed is None:
@@ -83,8 +83,6 @@ def _verdicts(placebo: Placebo, outcome: str, sampling: Sampling) -> Iterator[Ve
     else:
         text = "It failed a placebo check: other regions' dates also seemed to have an effect."
         yield Verdict("weak", text)
-    if not sampling.converged:
-        yield Verdict("weak", "Repeated runs of the fit did not settle on the same effects.")
 
 
 def _readings(mechanism: Mechanism, sources: Sources) -> Iterator[str]:

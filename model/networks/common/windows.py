@@ -63,7 +63,9 @@ class Windows:
         batch = self._batch(chosen, horizon, self.panel.steps, graph)
         # A series that has fallen silent goes on from an estimate of what it left unreported.
         period = self.panel.steps_in(self.spec.period_days)
-        if (silent := batch.past[:, -period:].isnan().all(1, keepdim=True)).any():
+        if (
+            silent := batch.past[:, -period * self.spec.doubts_gaps :].isnan().all(1, keepdim=True)
+        ).any():
             values = self._values[:origin]
             estimate = np.where(np.isfinite(values).any(0), filled(values, period), np.nan)
             day = np.maximum(np.arange(origin - self.history, origin), 0)

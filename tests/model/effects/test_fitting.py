@@ -37,7 +37,7 @@ def test_a_policy_seen_only_in_the_first_of_six_years_is_learned(small_world):
         policies=("masks",),
         spans=Spans.of(calendar),
     )
-    mechanism = responding(panel, effort="quick").effects.mechanism
+    mechanism = responding(panel, effort="quick", dynamics="contagion").effects.mechanism
     assert mechanism.primary.draws["growth"].median() == pytest.approx(-0.03, rel=0.25)
 
 
@@ -51,10 +51,13 @@ def test_chains_that_disagree_are_extended_and_then_lower_the_grade(small_world,
     monkeypatch.setattr(fit, "convergence", disagreeing)
     monkeypatch.setitem(fit.ROUNDS, "full", (2,))
     monkeypatch.setitem(fit.DRAWN, "full", 40)
-    diagnosis = responding(small_world.panel).diagnose(small_world.panel, 0, Run())
+    method = responding(small_world.panel)
+    diagnosis = method.diagnose(small_world.panel, 0, Run())
     assert sorted(set(lengths)) == [40, 80, 120, 160]
     assert diagnosis.sampling.r_hat == 1.3
-    assert all("did not settle" in verdicts[-1].reason for verdicts in diagnosis.verdicts.values())
+    cards = policy_cards(method, small_world.panel, diagnosis)
+    assert all("did not settle on" in " ".join(card.reasons) for card in cards if card.switches)
+    assert "good" not in {card.grade for card in cards}
 
 
 def test_two_regions_are_too_few_to_pass_the_shuffle_check(quick_model, small_world):
