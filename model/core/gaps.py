@@ -36,7 +36,7 @@ def filled(values: np.ndarray, period: int, signed: np.ndarray | bool = False) -
     In a `signed` column a negative value is a true one, and no revision of earlier reports.
     """
     if np.isfinite(values).all() or len(values) < 2:
-        return np.nan_to_num(values)
+        return np.where(np.isfinite(values), values, 0)
     steady = np.where(_backlogs(values, period) | (values < 0), np.nan, values)
     level = centred_mean(steady, period)
     trend = _common_trend(level)

@@ -18,6 +18,8 @@ FEWEST_SWITCHES = {"weak": 4, "good": 20}
 """Three could be a coincidence. Twenty average out what else happened on their dates."""
 LEAST_SEPARABILITY = {"weak": 0.05, "good": 0.4}
 """Below these, other policies inflate an estimate's variance 20 times and 2.5 times."""
+SELDOM_TOGETHER = 0.8
+"""A separability above which four switches in five were the policy's own."""
 LEAST_OWN_SHARE = 0.25
 """Below it, an estimate is in the main that of the other policies."""
 NEGLIGIBLE = 0.07
@@ -102,13 +104,13 @@ def _direction(study: Study) -> Verdict:
 def _separation(support: Support) -> Verdict:
     grade = _grade(support.separability, LEAST_SEPARABILITY)
     if grade == "good":
-        text = (
-            "It seldom changed at the same time as another policy, so its effect can be told apart."
-        )
+        text = "It changed apart from other policies often enough for its effect to be told apart."
         if 0 < len(support.within) <= 2:
-            text += (
-                f" It only ever came with {listed(support.within)}, so its effect is what it added."
-            )
+            outer = listed(support.within)
+            text = f"It only ever came on top of {outer}, so its effect is what it added to that."
+        elif support.separability > SELDOM_TOGETHER:
+            text = "It seldom changed at the same time as another policy"
+            text += ", so its effect can be told apart."
         return Verdict(grade, text)
     company = " and ".join(support.entangled_with) or "other policies, or everywhere at once"
     if grade == "weak":

@@ -11,7 +11,7 @@ from model.compute.run import Run
 from model.core.card import Sampling
 from model.core.panel import Panel
 from model.core.spec import Spec
-from model.effects.base import Diagnosis, EffectModel, Verdict
+from model.effects.base import Diagnosis, EffectModel
 from model.effects.covariates import Adjustment, Role
 from model.effects.persistence.checks import check
 from model.effects.persistence.curves import COARSE, TERMS, Basis
@@ -22,8 +22,6 @@ from model.effects.persistence.fit import CHAINS, Posterior, fit
 from model.effects.persistence.mediators import is_moved
 from model.effects.persistence.record import Record
 from model.effects.persistence.solving import Levels
-
-UNSETTLED = Verdict("weak", "Repeated runs of the fit did not settle on the same effects.")
 
 
 def _unfitted(spec: Spec) -> Named:
@@ -126,6 +124,6 @@ class Persistence(EffectModel):
             run.tick(place / len(self.spec.policies))
             placebo, verdicts, studies = check(self.levels(panel), place)
             found.placebos.append(placebo)
-            found.verdicts[policy] = verdicts + [UNSETTLED] * (not converged)
+            found.verdicts[policy] = verdicts
             found.studies.extend(studies)
         return found

@@ -63,9 +63,8 @@ class Windows:
         batch = self._batch(chosen, horizon, self.panel.steps, graph)
         # A series that has fallen silent goes on from an estimate of what it left unreported.
         period = self.panel.steps_in(self.spec.period_days)
-        if (
-            silent := batch.past[:, -period * self.spec.doubts_gaps :].isnan().all(1, keepdim=True)
-        ).any():
+        latest = batch.past[:, -period:] if self.spec.doubts_gaps else batch.past
+        if (silent := latest.isnan().all(1, keepdim=True)).any():
             values = self._values[:origin]
             estimate = np.where(np.isfinite(values).any(0), filled(values, period), np.nan)
             day = np.maximum(np.arange(origin - self.history, origin), 0)

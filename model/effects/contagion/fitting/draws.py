@@ -99,7 +99,7 @@ def _feedback(
     waning = np.exp(rng.normal(0, WANING_DOUBT, one))
     if counts_people:
         all_reported = values["rate"] * values["typical_rate"]
-        immunity = all_reported / np.exp(rng.uniform(*np.log(REPORTED), one))
+        immunity = all_reported / np.exp(rng.uniform(np.log(REPORTED[0]), np.log(REPORTED[1]), one))
         # What immunity cannot account for is people's own caution, and is doubted as reversion is.
         kept = np.minimum(
             1, (immunity + trust * (depletion - immunity).clip(0)) / depletion.clip(1e-30)
