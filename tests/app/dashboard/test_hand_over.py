@@ -35,6 +35,13 @@ def test_a_copied_link_restores_the_scenario_on_its_model_version(tab):
     assert tab.scenario == lift_masks(model="demo@1", dataset="demo@1")
 
 
+def test_an_edit_from_a_link_is_the_same_after_its_form(tab):
+    order = {"op": "reorder", "policies": ["Schools Closed", "masks"], "gap_days": 7}
+    tab.open({"model": "demo", "edits": [order]}).page.get_by_title("Change this edit").click()
+    kept = order | {"policies": ["schools_closed", "masks"], "keep_length": True}
+    assert tab.apply().scenario["edits"] == [kept]
+
+
 def test_a_link_that_cannot_be_restored_says_why(tab):
     tab.page.goto(f"{tab.url}/#ask?scenario=%7B%22model%22")
     expect(tab.page.get_by_role("alert")).to_contain_text("cut short")

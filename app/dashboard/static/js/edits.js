@@ -6,9 +6,7 @@ import { same } from "./state.js";
 
 /** The dates that single out a bar's spans. A step is on if most of its days are. */
 export function startsOf(grid, bar) {
-  // Where there is nothing to single out, no dates read best. But a long wave's set the window.
-  if (bar.isAlone && (grid.months || bar.spans.length === 1))
-    return { start: undefined, end: undefined };
+  if (bar.isAlone) return { start: undefined, end: undefined };
   const slack = Math.floor(grid.daysIn(1) / 2);
   return {
     start: plusDays(grid.firstDay(bar.start), -slack),

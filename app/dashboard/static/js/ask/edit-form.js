@@ -15,9 +15,9 @@ import {
 import { fill, h } from "../lib/dom.js";
 import { regionField, regionPicker } from "../lib/regions.js";
 import { hint } from "../lib/widgets.js";
-import { titled } from "../lib/words.js";
 import { state } from "../state.js";
 import { scenarioDialog } from "./dialogs.js";
+import { packageFields, packageIn, pairFields, policyField, spelt } from "./policy-fields.js";
 
 const required = { required: true };
 
@@ -150,45 +150,9 @@ export function editDialog(draft, placed, onDone) {
     draw({ policy, start, end, ...(op === "shift" && draft.starts) });
   }
 
-  draw(draft);
+  draw(spelt(draft));
   scenarioDialog("Edit the calendar", { read, placed, onDone }, field("Edit", choice), fields);
 }
-
-const policyField = (label, name, chosen) =>
-  field(label, select(name, named(state.world.policies), [chosen].flat()[0]));
-
-function pairFields({ policy, policies }, label) {
-  const all = state.world.policies;
-  const [first = all[0], ...others] = policies ?? [[policy].flat()[0]];
-  if (!others.length) others.push(all.find((name) => name !== first));
-  return [
-    policyField("Policy", "policy", first),
-    others.map((other) => policyField(label, "other", other)),
-  ];
-}
-
-/** No policy has a name of spaces alone. */
-const [EVERY, SEVERAL] = ["", " "];
-
-/** One policy, several, or all of them. */
-function packageFields({ policy }) {
-  const { policies } = state.world;
-  const isList = Array.isArray(policy);
-  const box = (name) =>
-    checkbox(titled(name), {
-      name: "package",
-      value: name,
-      checked: isList && policy.includes(name),
-    });
-  const boxes = h("fieldset.row.whole", { hidden: !isList }, policies.map(box));
-  const options = [...named(policies), [SEVERAL, "Several policies…"], [EVERY, "Every policy"]];
-  const onchange = ({ target }) => (boxes.hidden = target.value !== SEVERAL);
-  const choice = select("policy", options, isList ? SEVERAL : (policy ?? EVERY), { onchange });
-  return [field("Policy", choice), boxes];
-}
-
-const packageIn = (data) =>
-  data.get("policy") === SEVERAL ? data.getAll("package") : given(data, "policy");
 
 const levelField = ({ level }) =>
   (state.world.hasLevels || Boolean(level)) &&

@@ -126,7 +126,7 @@ async function fetchAll(options, onOutline) {
       same(over, whole.over)
         ? answered
         : ask("scenarios", { ...whole, over, thresholds: undefined }, options),
-      observations({ ...world.question, region: over && world.membersOf(over) }, options.signal),
+      observations({ ...world.question, region: over }, options.signal),
     ]);
   const drawn = place
     ? curvesOver([place])

@@ -32,8 +32,11 @@ export function timeGrid({ step, first }) {
     Math.ceil(
       months ? (monthOf(iso) - monthOf(first)) / months : (dayOf(iso) - dayOf(first)) / days,
     );
+  // A year that runs to June is named for that June, whichever of its days is given.
+  const name = (iso) => unit.name(months ? last(holding(iso)) : iso);
   return {
     ...unit,
+    name,
     step,
     months,
     /** The step that a date falls in. No date is an open end. */
@@ -47,7 +50,7 @@ export function timeGrid({ step, first }) {
     stepsIn: (count) => Math.round(count / days),
     lasting: (count) =>
       months ? counted(Math.round(count / days), step) : counted(Math.round(count), "day"),
-    period: (start, end) => `${unit.name(start)} to ${unit.name(end)}`,
+    period: (start, end) => `${name(start)} to ${name(end)}`,
     shifted: (steps) => `${counted(Math.abs(steps), step)} ${steps < 0 ? "earlier" : "later"}`,
   };
 }
