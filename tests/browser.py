@@ -57,9 +57,13 @@ class Tab:
         self.errors = [error for error in self.errors if error not in claimed]
         return len(claimed)
 
-    def start(self):
-        """On the opening page, as a visitor with no link."""
+    def start(self, model="demo@1"):
+        """On the opening page. A model is chosen only if other tests have left a better one."""
         self.page.goto(self.url)
+        if model and self.answered().scenario["model"] != model:
+            opened = self.page.locator(".ask").element_handle()
+            self.page.get_by_label("Model").select_option(model)
+            opened.wait_for_element_state("hidden")
         return self.answered()
 
     def open(self, scenario, view="ask", **shown):

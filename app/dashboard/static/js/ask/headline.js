@@ -9,6 +9,8 @@ import { setScenario, state } from "../state.js";
 import { isAboutCurves } from "./capacity.js";
 import { summaryOf } from "./scale.js";
 
+const IN_THE_SENTENCE = ["effect", "edited_regions", "timing", "credited"];
+
 export function headline() {
   const question = h("p.question");
   const sentence = h("h1", { "aria-live": "polite" }, "Working out the answer…");
@@ -34,6 +36,7 @@ export function headline() {
     );
     fill(
       evidence,
+      answer.evidence.length > 1 && h("p", null, badge(summary.grade), "for the edits together"),
       worstFirst(answer.evidence, state.outcome).map(graded),
       !answer.evidence.length && hint("Edit a policy to see how far the data supports the answer."),
     );
@@ -41,10 +44,10 @@ export function headline() {
   return { element, show };
 }
 
-/** The sentence has given the effects, and the chart has the figures about its shape. */
+/** The figures that neither the sentence nor the chart gives. */
 const leading = ({ figures: all }) =>
   Object.keys(all).flatMap((key) =>
-    ["effect", "edited_regions"].includes(key) || isAboutCurves(key) ? [] : all[key],
+    IN_THE_SENTENCE.includes(key) || isAboutCurves(key) ? [] : all[key],
   );
 
 function remedy({ kind }) {
