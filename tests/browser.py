@@ -87,7 +87,7 @@ class Tab:
 
     @property
     def sentence(self):
-        return self.page.locator(".headline h1").inner_text()
+        return self.page.locator(".headline h1").text_content()
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).first.click()
