@@ -63,7 +63,8 @@ def _mechanism(old: Tensors) -> Tensors:
         }
         for place, (both, rest) in enumerate(zip(old["direct"], others[1:], strict=True))
     }
-    new = {"pairs": old["pairs"]}
+    new = {f"observed.{name}": primary[name].mean() for name in ("depletion", "reversion")}
+    new["pairs"] = old["pairs"]
     for place, (outcome, blocks) in enumerate(draws.items()):
         centre, shared, own = (old[f"outcomes.{place}.{n}"] for n in ("centre", "shared", "own"))
         values = dict(

@@ -71,11 +71,11 @@ def config_of(spec: Spec) -> Config:
             treatment_weight=0.002,
             interference_weight=0.002,
             kl_weight=0.0002,
-            members=1,
-            steps=100,
+            members=3,
+            steps=60,
             learning_rate=0.003,
             nodes=400,
             stride=days_solved(spec.step),
         )
-        quick = replace(config, steps=6, nodes=100)
+        quick = replace(config, steps=6, members=1, nodes=100)
     return replace(quick if spec.quick else config, **spec.changes)  # type: ignore[arg-type]

@@ -108,5 +108,7 @@ def _sample(primary: Primary, followers: list[Follower], panel: Panel, run: Run)
         sampling = max(checks, key=lambda check: (not check.converged, check.r_hat))
         if sampling.converged:
             break
+    for name, stored in mechanism.observed.as_dict().items():
+        stored.fill_(raw[name].mean())
     keep(mechanism, draws, summaries, posterior.credited)
     return sampling

@@ -14,6 +14,7 @@ from model.effects.contagion.mechanism.modifier import MEMBERS, Modifier
 from model.effects.contagion.mechanism.terms import DIRECT, GROWTH, TERMS, Term, pair_count
 from model.effects.covariates import Adjustment
 
+SELF_LIMITING = ("depletion", "reversion")
 GENERATION_DOUBT = 0.2
 """Of the log of a generation time that nobody gave: from 3.6 to 7 days."""
 
@@ -56,6 +57,8 @@ class Mechanism(nn.Module):
         self.primary = FittedOutcome(spec, TERMS, others)
         self.later = [FittedOutcome(spec, DIRECT, {"following": 1}) for _ in spec.outcomes[1:]]
         self.followers = nn.ModuleList(self.later)
+        self.observed = Named({name: torch.zeros(()) for name in SELF_LIMITING})
+        """As the record shows them, without the doubt whether an edit would meet the same."""
         self.adjustment = Adjustment(spec, spec.period_days)
         self.modifier = Modifier(spec)
         self.register_buffer("pairs", torch.zeros(pair_count(len(spec.policies)), 2).long())
@@ -63,14 +66,14 @@ class Mechanism(nn.Module):
         self.register_buffer("credited", torch.zeros(spec.draws, dtype=torch.bool))
 
     def feedback(self, central: bool = False) -> Feedback:
-        """`imports` and `waning` are stored as factors on the hyperparameters."""
+        """The `central` one is a forecast's. `imports` and `waning` are stored as factors."""
         values, draws = self.primary.values, self.primary.draws
         imports, depletion, waning, reversion = (
             draws[name][0] for name in ("imports", "depletion", "waning", "reversion")
         )
         if central:
             imports, waning = imports.median(), waning.new_ones(())
-            depletion, reversion = depletion.mean(), reversion.mean()
+            depletion, reversion = (self.observed[name] for name in SELF_LIMITING)
         rate, seeding, days = (values[name].float() for name in ("rate", "seeding", "waning_days"))
         return Feedback(rate, imports, seeding, depletion, waning / days, reversion)
 
