@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from model.core.errors import InvalidInput, TooLarge, suggestion
+from model.core.words import counted
 
 _UNION_TAGS = {"remove", "add", "shift", "reorder", "swap", "scale", "assume", "rule"}
 
@@ -23,11 +24,20 @@ def explain(errors: Sequence[Mapping[str, Any]]) -> InvalidInput:
             return InvalidInput(f"{where} needs an `op`. {fix}", f"{field}.op")
         case "union_tag_invalid":
             tag = context["tag"]
-            fix = suggestion(tag, _UNION_TAGS)
+            # Answers word `remove` as "lift", whose nearest spelling does something else.
+            fix = suggestion("remove" if tag.lower() == "lift" else tag, _UNION_TAGS)
             return InvalidInput(f"No op {tag!r} in {where}. {fix}", f"{field}.op", tag)
         case "too_long":
             limit, count = context["max_length"], context["actual_length"]
             return TooLarge(f"{where} may have at most {limit:,} items.", field, count)
+        case "too_short":
+            least = counted(context["min_length"], "item")
+            return InvalidInput(f"{where} must have at least {least}.", field, value)
+        case "string_type" if isinstance(value, list):
+            return InvalidInput(f"{where} must be one name, not a list.", field, value)
+        case "dict_type":
+            message = f"{where} must give a value for each name, in curly brackets."
+            return InvalidInput(message, field, value)
         case "value_error":
             reason = str(context["error"])
             return InvalidInput(f"{where}: {reason}" if field else reason, field, value)
@@ -47,7 +57,7 @@ def _path(location: Sequence[str | int]) -> list[str | int]:
         part
         for part in location
         if isinstance(part, int)
-        or not (part in _UNION_TAGS or "[" in part or part.startswith("DayRange"))
+        or not (part in _UNION_TAGS or part == "str" or "[" in part or part.startswith("DayRange"))
     ]
 
 

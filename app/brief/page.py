@@ -22,9 +22,6 @@ EXPLAINED = 2
 GRADES = {"none": "No evidence", "weak": "Weak evidence", "good": "Good evidence"}
 """Worst first, the order in which a reader must meet them."""
 
-_LEADS = ("average_effect", "edited_regions", "effect")
-"""The first of these figures that an answer has is the one in its sentence."""
-
 _templates = Environment(
     loader=PackageLoader("app.brief", "templates"),
     autoescape=True,
@@ -73,7 +70,7 @@ def render(answer: Answer, card: Card, outcome: str, per_100k: bool = False) -> 
             if name != outcome
         ],
         where=where,
-        lead=next(name for name in _LEADS if name in figures),
+        lead=_lead(answer, outcome),
         totals=figures,
         course=course,
         affected=words.most_affected[: len(figures)],
@@ -113,6 +110,17 @@ def _fitted(template: str, **values: object) -> str:
     """Set in smaller type as it grows, since no part of a question may be left out."""
     page = _templates.get_template(template)
     return page.render(**values, scale=scale_for(page.render(**values, scale=1)))
+
+
+def _lead(answer: Answer, outcome: str) -> str:
+    """The figure that the sentence gives."""
+    if not (answer.question.edits or answer.question.against):
+        return "baseline"
+    regions, over = answer.regions[outcome], set(answer.over or ())
+    pairs = zip(regions.region, regions.edited, strict=True)
+    if len({edited for region, edited in pairs if not over or region in over}) == 1:
+        return "effect"
+    return "average_effect" if answer.summary[outcome].kind == "rate" else "edited_regions"
 
 
 def _shown(summary: Summary, per_100k: bool) -> Shown:

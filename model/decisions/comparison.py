@@ -125,8 +125,8 @@ def _verdict(
 def _difference(telling: Telling, one: str, other: str, effect: dict[str, float]) -> dict[str, Any]:
     told = scaled(effect, telling.factor(telling.over))
     where = f" with {quoted(one)} than with {quoted(other)}"
-    if told["lower"] <= 0 <= told["upper"]:
-        where = f" between {quoted(other)} and {quoted(one)}"
+    if told["lower"] <= 0 <= told["upper"] or telling.outcome.kind == "rate":
+        where = f" with {quoted(one)} instead of {quoted(other)}"
     when = "over the window" if telling.outcome.kind == "count" else "on average"
     return {
         "figure": shown(f"{one} minus {other}", told),

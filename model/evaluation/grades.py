@@ -62,11 +62,11 @@ def _effects(method: Method, panel: Panel, steps: int, last: int) -> list[dict[s
 
 def _switching(support: Support) -> Verdict:
     if not support.switches:
-        return Verdict("none", "It never switched in the data, so its effect cannot be seen.")
+        return Verdict("none", "It never began or ended in the data, so its effect cannot be seen.")
     grade = _grade(support.switches, FEWEST_SWITCHES)
     times = "once" if support.switches == 1 else f"{support.switches:,} times"
     where = "one region" if support.regions == 1 else f"{support.regions:,} regions"
-    return Verdict(grade, f"It switched {'' if grade == 'good' else 'only '}{times}, in {where}.")
+    return Verdict(grade, f"It changed {'' if grade == 'good' else 'only '}{times}, in {where}.")
 
 
 def _is_small(effect: Interval) -> bool:
@@ -78,27 +78,30 @@ def _is_unsettled(effect: Interval) -> bool:
 
 
 def _precision(effect: Interval, own: OwnEvidence, outcome: str, declared: bool) -> Verdict:
-    span = f"from {effect.lower:+z.0%} to {effect.upper:+z.0%} in {outcome} after four weeks"
+    span = f"{outcome} {effect.lower:+z.0%} to {effect.upper:+z.0%} after four weeks"
     lent = "the declared direction" if declared else "what the other policies do"
     if abs(own.z) < CLEAR and own.share < LEAST_OWN_SHARE:
-        text = f"Its own record gives only {own.share:.0%} of its estimate ({span})."
+        text = (
+            f"Only {own.share:.0%} of its estimate ({span}) comes from what followed its changes."
+        )
         return Verdict("none", f"{text} The rest is borrowed from {lent}.")
     if _is_small(effect):
-        return Verdict("good", f"Its effect is small at most: {span}.")
-    unsettled = "Its own record does not settle whether it helps or harms"
+        return Verdict("good", f"Its effect is small at most ({span}).")
+    unsettled = "What followed its changes does not settle whether it helps or harms"
     if _is_unsettled(effect):
         return Verdict("weak", f"{unsettled} ({span}).")
     if abs(own.z) < CLEAR:
-        return Verdict("weak", f"{unsettled}. The estimate, {span}, leans on {lent}.")
-    return Verdict("good", f"Its direction is clear: {span}.")
+        return Verdict("weak", f"{unsettled}. The estimate ({span}) leans on {lent}.")
+    way = "rise" if effect.lower > 0 else "fall"
+    return Verdict("good", f"The whole of its interval is a {way} ({span}).")
 
 
 def _direction(study: Study) -> Verdict:
     name = spaced(study.outcome)
     if study.lower <= 0 <= study.upper:
         return Verdict("weak", f"The data do not settle whether it lowers or raises {name}.")
-    way = "raises" if study.lower > 0 else "lowers"
-    return Verdict("good", f"Its direction is clear: it {way} {name}.")
+    way = "rise" if study.lower > 0 else "fall"
+    return Verdict("good", f"The whole of its interval is a {way} in {name}.")
 
 
 def _separation(support: Support) -> Verdict:
@@ -106,19 +109,17 @@ def _separation(support: Support) -> Verdict:
     if grade == "good":
         text = "It changed apart from other policies often enough for its effect to be told apart."
         if 0 < len(support.within) <= 2:
-            outer = listed(support.within)
+            outer = spaced(listed(support.within))
             text = f"It only ever came on top of {outer}, so its effect is what it added to that."
         elif support.separability > SELDOM_TOGETHER:
             text = "It seldom changed at the same time as another policy"
             text += ", so its effect can be told apart."
         return Verdict(grade, text)
-    company = " and ".join(support.entangled_with) or "other policies, or everywhere at once"
+    company = spaced(" and ".join(support.entangled_with))
+    how = f"together with {company or 'other policies, or in all regions at once'}"
     if grade == "weak":
-        return Verdict(
-            grade, f"It often switched together with {company}, which blurs its own effect."
-        )
-    text = f"It nearly always switched together with {company}, so its own effect is unknown."
-    return Verdict(grade, text)
+        return Verdict(grade, f"It often changed {how}, which blurs its own effect.")
+    return Verdict(grade, f"It nearly always changed {how}, so its own effect is unknown.")
 
 
 def _card(
@@ -137,11 +138,12 @@ def _card(
         found += diagnosis.verdicts[policy]
         found += [Verdict("weak", "The model had only a quick training.")] * spec.quick
         if diagnosis.sampling and not diagnosis.sampling.converged:
-            found.append(Verdict("weak", "Repeated runs of the fit did not settle on its effects."))
+            found.append(Verdict("weak", "Repeated runs of the fit disagreed about the effects."))
     jointly = _grade(support.joint_separability, LEAST_SEPARABILITY)
     joint_grade = lowest([jointly, *(grade for grade, _ in found)])
     if support.switches:
-        found.append(_separation(support))
+        if (apart := _separation(support)).grade != "good" or len(spec.policies) > 1:
+            found.append(apart)
         if own:
             found.append(
                 _precision(effect[primary], own, spaced(primary), policy in spec.directions)

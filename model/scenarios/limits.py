@@ -18,3 +18,6 @@ MAX_ATTRIBUTED_POLICIES = 64
 MAX_CANDIDATES = 12
 MAX_OPTIONS = 4
 """As many as one page can set side by side."""
+
+MAX_FACTOR = 10
+"""No data speaks for ten times a policy's level, so such a factor is a percentage by mistake."""

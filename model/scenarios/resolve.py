@@ -109,6 +109,12 @@ class Resolved:
         """Whether some of the regions that it covers are edited, and some are not."""
         return 0 < len(self.edited_within) < len(self.scope.over.regions)
 
+    @property
+    def can_spill(self) -> bool:
+        """Whether an edit can reach other regions. The published network connects every pair."""
+        has_flows = len(self.record.history.flows.origin) > 0
+        return has_flows or self.card.options.method == "cagode-paper"
+
     @cached_property
     def changed_policies(self) -> set[int]:
         """Those that the effect rests on. A rule in both worlds reacts to what differs in them."""

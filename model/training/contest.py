@@ -62,10 +62,10 @@ def compare(
         allowed = TOLERANCE + HINDSIGHT * saw / days
         no_worse = ours <= theirs * (1 + allowed)
         reason = (
-            f"Its weighted interval score for {primary} on the held-out days was {ours:,.4g} "
-            f"against the champion's {theirs:,.4g} (lower is better), and {allowed:.0%} more is "
-            "allowed"
-            + (f" as the champion had been fitted on {saw} of those days." if saw else ".")
+            f"Forecasting {primary} over the last {days:,} days, its error (the weighted interval "
+            f"score) was {ours:,.4g} and the champion's {theirs:,.4g}. It may be {allowed:.0%} "
+            "worse and still take over"
+            + (f", as the champion had already seen {saw:,} of those days." if saw else ".")
         )
     if no_worse and challenger.spec.quick and not incumbent.spec.quick:
         no_worse, reason = False, f"A quick training never replaces a full one by itself. {reason}"

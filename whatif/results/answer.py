@@ -79,6 +79,10 @@ class Answer(Reply):
     def _shown(self) -> Rows:
         return [
             {"outcome": name, "evidence": summary.get("grade")}
-            | {key.replace("_", " "): summary.get("figures", {}).get(key) for key in _TOTALS}
+            | {
+                figure["label"].lower(): figure
+                for key, figure in summary.get("figures", {}).items()
+                if key in (*_TOTALS, "edited_regions", "average_effect")
+            }
             for name, summary in self["summary"].items()
         ]

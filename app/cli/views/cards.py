@@ -5,10 +5,18 @@ from datetime import date
 from app.cli.figures import estimate
 from app.cli.terminal import say, section, table
 from model.core.grid import TimeGrid
+from model.core.words import counted
 from model.reports.figures import amount, percent, signed
 from whatif.calls.connection import Json
 
 _VERDICTS = {True: "passed", False: "failed", None: "not run"}
+_ERRORS = (
+    "Each row scores a period of {}. MAE is the mean error, RMSE stresses large errors, and WIS "
+    "judges the intervals too. Lower is better, and coverage should be near 90%."
+)
+_PLACEBOS = (
+    "A policy should show no effect when its dates are moved earlier, or shuffled among regions."
+)
 
 
 def show_effects(card: Json) -> None:
@@ -92,9 +100,11 @@ def show_evaluation(evaluation: Json) -> None:
                 ]
                 for ahead, scores in [*rows, ("all", backtest["overall"])]
             ],
-            f"Forecasts of {backtest['outcome']}, {backtest['period_days']} days at a time, "
-            f"from {', '.join(backtest['origins'])}",
+            f"Errors of past forecasts of {backtest['outcome']}, "
+            f"made from {', '.join(backtest['origins'])}",
         )
+    if backtests := evaluation["backtests"]:
+        say(_ERRORS.format(counted(backtests[0]["period_days"], "day")), "dim")
     if evaluation["placebos"]:
         table(
             ["policy", "check", ">real", ">moved earlier", ">its limit", ">largest shuffled"],
@@ -111,3 +121,4 @@ def show_evaluation(evaluation: Json) -> None:
             ],
             "Placebo checks: effects in standard errors",
         )
+        say(_PLACEBOS, "dim")

@@ -45,6 +45,7 @@ def show_attribution(attribution: Json) -> None:
             rows,
             f"Mean effect on {outcome}, against none of these policies",
         )
+    say("Shapley shares add up to the total. So do the effects alone, with the interaction.", "dim")
     show_evidence(attribution["evidence"])
     show_basis(attribution)
 

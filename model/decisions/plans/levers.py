@@ -125,10 +125,13 @@ class Levers:
 
 def unsupported(limits: Constraints, plan: Resolved, policies: Sequence[int]) -> list[str]:
     """Why the data cannot speak for some of these policies in a plan; empty if it can."""
-    names = {plan.record.policies.names[policy] for policy in policies}
+    # A card's reasons run from worst to best, and those after the worst would read as praise.
+    cards = [limits.setting.card.policies[policy] for policy in policies]
+    beside = {card.policy: card.reasons[card.grade != "good" :] for card in cards}
     return [
         reason
         for item in evidence(plan)
-        if item.policy in names and item.grades[plan.record.outcomes[limits.outcome]] == "none"
-        for reason in item.reasons or [f"The grade of {item.policy} is none."]
+        if item.policy in beside and item.grades[plan.record.outcomes[limits.outcome]] == "none"
+        for reason in [one for one in item.reasons if one not in beside[item.policy]]
+        or [f"The grade of {item.policy} is none."]
     ]

@@ -63,7 +63,9 @@ def plan_of(
 def question_of(limits: Constraints, request: RecommendationRequest) -> str:
     record, window = limits.record, limits.setting.window
     policies = listed([quoted(record.policies.names[one]) for one in limits.candidates], None)
-    budget = "with no budget" if request.budget is None else f"for at most {exact(request.budget)}"
+    budget = "at any cost"
+    if request.budget is not None:
+        budget = f"at a cost of at most {exact(request.budget)}"
     begun = "".join(f" First: {describe(edit, limits.unplanned)}." for edit in request.edits)
     return (
         f"How to {request.goal} {spaced(record.outcomes[limits.outcome])} with {policies} in "
@@ -76,7 +78,8 @@ def verdict(limits: Constraints, plans: list[Plan], menu: Menu | None) -> str:
     """The best plan, or why there is none."""
     if plans:
         policies = listed([*map(quoted, plans[0].policies)], None)
-        return f"The best plan adds {policies}, for {exact(plans[0].cost)}. {plans[0].sentence}"
+        cost = exact(plans[0].cost)
+        return f"The best plan adds {policies}, at a cost of {cost}. {plans[0].sentence}"
     if menu is None:
         return "There is no plan, because every candidate had to be left out."
     if (cheapest := float(menu.cost[..., 1:].min())) > limits.budget:

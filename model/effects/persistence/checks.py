@@ -39,16 +39,17 @@ def placebo_of(case: Case, policy: str) -> Placebo:
 
 def _rank(case: Case) -> str:
     count = len(case.placebos)
+    were = "was" if count == 1 else "were"
     as_large = round((case.p_value or 0) * (count + 1)) - 1
     return (
-        f"Given the same dates, {as_large or 'none'} of {counted(count, 'region')} that never "
-        "switched it seemed to have as clear an effect."
+        f"As a check, {counted(count, 'region')} where it never changed {were} treated as if it "
+        f"had, and {as_large or 'none'} showed so clear an effect."
     )
 
 
 def _comparison(case: Case, regions: int) -> Verdict:
     switched = len(case.switchers)
-    where = f"It switched in {'one region' if switched == 1 else counted(switched, 'region')}"
+    where = f"It changed in {'one region' if switched == 1 else counted(switched, 'region')}"
     if regions == 1:
         text = (
             "There is no other region to compare with, so its effect rests on the series' own past."
@@ -57,7 +58,7 @@ def _comparison(case: Case, regions: int) -> Verdict:
     if switched >= ENOUGH_REGIONS:
         return Verdict("good", f"{where}.")
     if case.p_value is None:
-        return Verdict("weak", f"{where} only, and too few others can serve as placebos.")
+        return Verdict("weak", f"{where} only, and there are too few others to check it against.")
     return Verdict("good" if case.p_value <= RARE else "weak", f"{where} only. {_rank(case)}")
 
 
@@ -66,8 +67,8 @@ def verdicts_of(case: Case, placebo: Placebo, outcome: str, regions: int) -> lis
         return [Verdict("none", "It was never in force at a step that was reported.")]
     if abs(placebo.lead) > placebo.lead_limit:
         moving = "rising" if placebo.lead > 0 else "falling"
-        text = f"It failed a placebo check: {spaced(outcome)} was already {moving} before it began."
-        check = Verdict("weak", text)
+        text = f"the figures for {spaced(outcome)} were already {moving} before it began"
+        check = Verdict("weak", f"It failed a placebo check: {text}.")
     elif placebo.passed is False:
         text = "It failed a placebo check: regions that never had it also seemed to have effects."
         check = Verdict("weak", text)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from model.core.panel import Panel
+from model.core.words import spaced
 from model.ingest.checks.series_notes import series_notes
 from model.ingest.checks.total_regions import total_regions
 from model.ingest.common.frames import labels
@@ -55,9 +56,9 @@ def _meaning(dataset: Dataset) -> Iterator[Note]:
         other = "first_day" if chosen == "last_day" else "last_day"
         yield Note(
             kind="weeks",
-            message=f"Each row was taken to be dated by its week's {chosen.replace('_', ' ')}, so "
-            f"the first week is {dataset.begins} to {dataset.first}, and answers date a week by "
-            f"its last day. If that is wrong, set the option `week_dated_by` to {other}.",
+            message=f"The first week is {dataset.begins} to {dataset.first}, and answers date a "
+            f"week by its last day. If your rows are dated by the week's {spaced(other)}, "
+            f"set the option `week_dated_by` to {other}.",
         )
 
 
@@ -98,7 +99,7 @@ def _flows(panel: Panel, regions: list[str]) -> Iterator[Note]:
     alone = np.ones(len(regions), bool)
     alone[flows.origin] = alone[flows.destination] = False
     if alone.all():
-        if len(set(panel.systems or ())) < len(regions):
+        if max(1, len(set(panel.systems or ()))) < len(regions):
             yield about(
                 "no_flows",
                 regions,

@@ -72,9 +72,16 @@ def about_the_edits(resolved: Resolved) -> Iterator[Caution]:
         )
         yield caution("unchanged", f"{what} by {long_date(resolved.end)}, so the effect is zero.")
     for world in resolved.worlds:
-        side = "In the baseline's edits: " if world is resolved.against else ""
+        side = "For the baseline: " if world is resolved.against else ""
         for kind, text in [*_unchanged(resolved, world), *_left_out(resolved, world)]:
             yield caution(kind, side + text)
+    if resolved.edited.any() and not len(resolved.edited_within):
+        text = "The edits change nothing in the regions that this answer covers"
+        if resolved.can_spill:
+            yield caution("unchanged", f"{text}, so any effect there is spillover.")
+        else:
+            why = "The data has no flows, so spillover is assumed to be zero, and was not measured."
+            yield caution("unchanged", f"{text}. {why}")
     prices = resolved.scope.prices
     if prices and (free := sorted(resolved.changed_policies - prices.keys())):
         names = listed([quoted(resolved.record.policies.names[policy]) for policy in free], None)
@@ -88,7 +95,7 @@ def _unchanged(resolved: Resolved, world: World) -> Iterator[tuple[CautionKind, 
     for text in texts[:_MOST_IDLE]:
         yield "unchanged", text
     if more := len(texts[_MOST_IDLE:]):
-        yield "unchanged", f"In {counted(more, 'more way')}, the edits change less than they ask."
+        yield "unchanged", f"The edits change less than they ask in {counted(more, 'more way')}."
 
 
 def _left_out(resolved: Resolved, world: World) -> Iterator[tuple[CautionKind, str]]:
@@ -134,6 +141,7 @@ def about_the_effect(outcome: str, numbers: Numbers) -> Iterator[Caution]:
         )
     if effect["lower"] <= 0 <= effect["upper"] and effect["lower"] < effect["upper"]:
         text = (
-            f"The effect on {things} could be a rise or a fall, which is not evidence of no effect."
+            f"The effect on {things} could be a rise or a fall. That does not show that there is "
+            "no effect: the data cannot tell."
         )
         yield caution("sign", text, outcome)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from model.core.words import capital, duration, listed, long_date, quoted, spaced, step_name
+from model.core.words import duration, listed, long_date, quoted, spaced, step_name
 from model.reports.words.changes import region_words
 from model.reports.words.question import assumed
 from model.scenarios.answer import Note
@@ -37,13 +37,16 @@ def standing_assumptions(resolved: Resolved) -> list[str]:
     baseline = "is what was reported"
     if resolved.against:
         baseline = "is the model's estimate under the baseline's own edits, from what was reported"
+    alone = ["The data has no flows between regions, so an edit in one does nothing in another."]
     return [
         f"The baseline {baseline} up to {long_date(resolved.as_of)}. The scenario differs from it "
         "only by the edits: no other policy reacts to them.",
         f"Effects are learned from how reported {spaced(listed(resolved.record.outcomes))} moved "
         "after policies changed, not from a trial. Anything unrecorded that changed along with a "
         "policy, in the same regions, is counted as its effect.",
-        "Intervals are 90%. The medians of parts need not add up to the median of their total.",
+        *alone * (resolved.is_partial and not resolved.can_spill),
+        "If all that holds, a 90% interval has the true figure in it nine times in ten. Each "
+        "figure is a middle estimate (a median), so parts need not add up to their total.",
     ]
 
 
@@ -80,8 +83,8 @@ def _window(resolved: Resolved) -> Iterator[Note]:
     if (first := int(resolved.first_changed.min())) < start:
         yield Note(
             kind="window",
-            text=f"The changes begin with {step_name(grid, first)}. The window carries their "
-            f"effect, but totals leave out everything before {step_name(grid, start)}.",
+            text=f"The changes begin with {step_name(grid, first)}, but the totals count their "
+            f"effect only from {step_name(grid, start)}.",
         )
 
 
@@ -104,7 +107,8 @@ def _unanswerable(resolved: Resolved, among: np.ndarray) -> Iterator[Note]:
             kind="unanswerable",
             text=f"There is no answer for {region_words(record, flags)}: no "
             f"{spaced(record.outcomes[0])} had been reported there by "
-            f"{long_date(min(resolved.as_of, resolved.end))}, so the model has nothing to scale.",
+            f"{long_date(min(resolved.as_of, resolved.end))}, so there is nothing for a "
+            "policy to raise or lower.",
         )
 
 
@@ -112,8 +116,8 @@ def _about_the_model(resolved: Resolved) -> Iterator[Note]:
     scenario, cards = resolved.scenario, resolved.card.policies
     edits = [*scenario.edits, *(scenario.against or ())]
     for claim in dict.fromkeys(assumed(e, resolved) for e in edits if isinstance(e, Assume)):
-        text = f"That {claim} was assumed, not found in the data. The interval includes that range."
-        yield Note(kind="assumed", text=capital(text))
+        text = f"This answer assumes that {claim}. That range was given, not found in the data."
+        yield Note(kind="assumed", text=text)
     edited = [cards[policy] for policy in resolved.changed_policies]
     # A declaration about one policy also moves the estimates of those that came with it.
     involved = {name for card in edited for name in (card.policy, *card.entangled_with)}

@@ -43,7 +43,8 @@ def question(resolved: Resolved) -> dict[str, Any]:
 def places(record: Record, names: Sequence[str] | None) -> str:
     """Regions and groups as they were typed, by their full names."""
     if names is None:
-        return "all regions"
+        only, *others = record.regions.names[:2]
+        return "all regions" if others else record.label(only)
     spelt = dict.fromkeys(record.regions.spelt(name, "regions") for name in names)
     return listed([record.label(name) for name in spelt], most=None)
 
@@ -93,8 +94,8 @@ def _trigger(rule: Follow, record: Record) -> str:
     if rule.shortest_days > 1:
         least = f", for at least {_length(record, rule.shortest_days)} each time"
     return (
-        f"above {exact(rule.on_above)} {spaced(outcome.name)}{unit} "
-        f"and lift it below {exact(rule.off_below)}{least}"
+        f"when the figure for {spaced(outcome.name)} passes {exact(rule.on_above)}{unit}{least}, "
+        f"and lift it when that falls under {exact(rule.off_below)}"
     )
 
 

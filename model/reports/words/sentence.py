@@ -9,7 +9,7 @@ import numpy as np
 from model.core.axes import Index
 from model.core.outcome import Outcome
 from model.core.words import capital, counted, listed, long_date, period, spaced, step_name
-from model.reports.figures import Bounds, figure, scaled
+from model.reports.figures import Bounds, amount, figure, scaled, shown
 from model.scenarios.data.record import PEOPLE
 from model.scenarios.resolve import Resolved
 
@@ -52,8 +52,10 @@ class Telling:
 
     def sentence(self, numbers: Numbers) -> str:
         """It leads with the edited regions, whose change a total over all would drown."""
-        effect = scaled(numbers["effect"], self.factor(self.over))
         whole = "" if self.resolved.scope.over.is_whole else f" in {self._named(self.over)}"
+        if not (self.resolved.scenario.edits or self.resolved.against):
+            return self._outlook(scaled(numbers["baseline"], self.factor(self.over)), whole)
+        effect = scaled(numbers["effect"], self.factor(self.over))
         own = numbers.get("average_effect" if self.outcome.kind == "rate" else "edited_regions")
         if not (self.resolved.is_partial and own):
             return self.claim(effect, whole, self._when(staggered=False)) + self._readings(numbers)
@@ -77,6 +79,17 @@ class Telling:
         if self.outcome.kind == "rate":
             return f"{capital(things)}{where}: {size} {when}{within}."
         return f"{capital(size)} {things}{where} {when}{within}."
+
+    def _outlook(self, total: Bounds, where: str) -> str:
+        """With no edit the question is the total, and "no change" would read as a flat forecast."""
+        record, window = self.resolved.record, self.resolved.window
+        told = shown("", total, amount)
+        value, within = f"about {told['value']}", told["range"] and f" (90%: {told['range']})"
+        when = self._period(window.start)
+        basis = "As recorded" if window.end <= record.as_of else "With policies as they stand"
+        if self.outcome.kind == "rate":
+            return f"{basis}, {self.things}{where}: {value} {when}{within or ''}."
+        return f"{basis}: {value} {self.things}{where} {when}{within or ''}."
 
     def size(self, effect: Bounds) -> str:
         return f"about {self._moved(effect['median'])}"
@@ -106,12 +119,17 @@ class Telling:
         if staggered:
             firsts = np.maximum(changed[self.edited], first)
             if firsts.min() < firsts.max():
-                return f"on average from each one's change to {step_name(grid, window.end)}"
+                last = step_name(grid, window.end)
+                return f"on average, from each one's first change until the end of {last}"
             first = int(firsts[0])
-        days = period(grid, first, window.end)
-        if first == window.end and grid.step != "week":
+        return self._period(first)
+
+    def _period(self, first: int) -> str:
+        grid, last = self.resolved.record.grid, self.resolved.window.end
+        days = period(grid, first, last)
+        if first == last and grid.step != "week":
             return f"{'in' if grid.by_month else 'on'} {days}"
-        return f"from {days}" if is_count else f"on average from {days}"
+        return f"from {days}" if self.outcome.kind == "count" else f"on average from {days}"
 
     def _named(self, places: Index, noun: str = "chosen region") -> str:
         record = self.resolved.record

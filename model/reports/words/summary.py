@@ -66,12 +66,12 @@ def _totals(telling: Telling, numbers: Numbers) -> Figures:
         ):
             yield name, shown(label, scaled(numbers[name], telling.factor(where)))
     if telling.outcome.kind == "rate" and (average := numbers.get("average_effect")):
-        yield "average_effect", shown("Average effect in edited regions", average)
+        yield "average_effect", shown("Effect in an edited region, once changed", average)
     if telling.resolved.is_partial and (share := numbers.get("relative_in_edited")):
         yield "relative_in_edited", shown("Change in edited regions", share, percent)
     if effect["lower"] < effect["upper"]:
         odds = chance(numbers["probability_of_decrease"])
-        yield "probability_of_decrease", stated("Chance that it is lower", odds)
+        yield "probability_of_decrease", stated("Chance that the scenario is lower", odds)
     if readings := numbers.get("readings"):
         yield "timing", shown("Effect from timing alone", scaled(readings["timing"], factor))
         credited = scaled(readings["credited"], factor)
@@ -132,8 +132,9 @@ def _costs(outcome: Outcome, cost: Bounds, per_avoided: Numbers | None) -> Figur
 def unit_cost(label: str, outcome: Outcome, bounds: Numbers) -> Figure:
     """`label` has a place for the name of one unit of the outcome."""
     things = spaced(outcome.name)
+    average = "" if outcome.kind == "count" else "average "
     is_plural = outcome.kind == "count" and things.endswith("s")
-    label = label.format(things[:-1] if is_plural else f"unit of {things}")
+    label = label.format(things[:-1] if is_plural else f"unit of {average}{things}")
     if bounds["upper"] is not None:
         return shown(label, bounds, figure)
     return stated(label, figure(bounds["median"])) | {"range": f"{figure(bounds['lower'])} or more"}

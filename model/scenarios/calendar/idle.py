@@ -54,13 +54,14 @@ def _idle(record: Record, world: World, window: Window) -> Iterator[Idle]:
     for number, solved in world.solved.items():
         if solved.start > solved.end:
             _, target = world.draft.edits[number]
-            reason = f"its dates cover too few days of any {record.grid.step}"
+            reason = f"its dates do not cover most of any {record.grid.step}"
             yield Idle(number, next(iter(target.named), None), target.regions, reason)
 
     undone[world.asked.policy, world.asked.region] = False
     reason = "the edits cancel out"
     if record.grid.step != "day":
-        reason += f", or change too few days to turn any {record.grid.step}"
+        rule = f"a policy counts for a {record.grid.step} only if it is on for most of it"
+        reason += f", or change too few days ({rule})"
     for policy in np.flatnonzero(undone.any(axis=1)).tolist():
         yield Idle(None, policy, undone[policy], reason)
 
@@ -69,20 +70,21 @@ def _reasons(
     edit: Edit, target: Target, tracks: list[Track], unchanged: np.ndarray
 ) -> dict[str, np.ndarray]:
     """Each with a flag for the regions that it fits."""
+    when = "then" if edit.start or edit.end else "there"
     match edit:
         case Scale(factor=1):
             return {"a factor of 1 changes nothing": unchanged}
         case Remove() | Scale() if len(target.named) == 1:
-            return {"it was already off then": unchanged}
+            return {f"it was already off {when}": unchanged}
         case Remove() | Scale():
-            return {"no such policy was in force then": unchanged}
+            return {f"no such policy was in force {when}": unchanged}
         case Add():
-            return {"it was already on then": unchanged}
+            return {f"it was already on {when}": unchanged}
         case Shift():
-            lacking = f"{'it does not begin' if len(tracks) == 1 else 'none begins'} on those days"
+            lacking = f"{'it does not begin' if len(tracks) == 1 else 'no policy begins'} {when}"
             same, needed = "the shift leaves its days as they were", np.any
         case Reorder() | Swap():
-            lacking, needed = "not all of the policies begin on those days", np.all
+            lacking, needed = f"not all of the policies begin {when}", np.all
             order = "on the same day" if isinstance(edit, Swap) else "in that order"
             same = f"the policies already begin {order}"
         case _:

@@ -3,15 +3,25 @@
 from datetime import date
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from model.core.strict import Strict
-from model.scenarios.limits import MAX_EDITS, MAX_SHIFT_DAYS
+from model.scenarios.limits import MAX_EDITS, MAX_FACTOR, MAX_SHIFT_DAYS
+
+
+def _no_percentage(factor: float) -> float:
+    if factor >= MAX_FACTOR:
+        raise ValueError(
+            f"A factor must be under {MAX_FACTOR}. For {factor:g}% of the policy's level, write "
+            f"{factor / 100:g}."
+        )
+    return factor
+
 
 Names = Annotated[tuple[str, ...], Field(min_length=1)]
 Days = Annotated[int, Field(ge=-MAX_SHIFT_DAYS, le=MAX_SHIFT_DAYS)]
 Level = Annotated[float, Field(ge=1e-6, le=1e6)]
-Factor = Annotated[float, Field(ge=0, le=100)]
+Factor = Annotated[float, Field(ge=0), AfterValidator(_no_percentage)]
 Ratio = Annotated[float, Field(ge=0.01, le=100)]
 Threshold = Annotated[float, Field(ge=-1e18, le=1e18)]
 ShortestDays = Annotated[

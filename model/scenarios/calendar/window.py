@@ -77,6 +77,11 @@ def _usual_end(
     if card.dynamics == "persistence" and max(first, edited) <= record.as_of:
         # Such a policy's effect lasts, and all the record since it began is evidence of it.
         return record.as_of
+    if card.dynamics == "persistence":
+        # For the same reason, a policy that begins in the future gets a whole window of its own.
+        starts = (edit.start for world in worlds for edit, _ in world.draft.edits if edit.start)
+        if (latest := max(map(grid.step_holding, starts), default=0)) > record.as_of:
+            edited = max(edited, latest + grid.window - 1 - lag)
     # A window that nobody asked for is cut short, rather than refused for its size.
     reach = min(edited + lag, min(first, changed, record.as_of + 1) + _longest(record) - 1)
     return min(max(first + grid.window - 1, reach), record.last_reportable)

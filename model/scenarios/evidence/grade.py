@@ -1,5 +1,6 @@
 """A grade for each policy that a scenario edits."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,16 +10,21 @@ from model.core.card import GRADES, Grade, PolicyCard, lowest
 from model.core.spans import Spans
 from model.core.words import duration, listed, spaced
 from model.scenarios.answer import Evidence
+from model.scenarios.calendar.operations import Assume, Remove, Scale, Shift
 from model.scenarios.calendar.timeline import Timeline
 from model.scenarios.evidence.precedent import Precedent, precedent
 from model.scenarios.resolve import Resolved
 
 _PAIRINGS = {
     (0, 0): "off together with {}",
-    (0, 1): "off alongside {} in force",
+    (0, 1): "off while keeping {} on",
     (1, 0): "on without {}",
     (1, 1): "on together with {}",
 }
+_PACKAGE = (
+    "Every policy is edited alike, so the grade is for their joint effect. The data can tell that "
+    "better than this policy's part in it."
+)
 
 
 def evidence(resolved: Resolved) -> list[Evidence]:
@@ -44,6 +50,11 @@ def _weigh(resolved: Resolved, policy: int) -> Evidence:
             f"It is edited together with {spaced(listed(card.entangled_with))}. The grade is for "
             "their joint effect, which the data can tell better than the effect of each."
         )
+    elif _is_one_package(resolved):
+        most = lowest([card.joint_grade, "weak"])
+        grades = {name: max(grade, most, key=GRADES.index) for name, grade in grades.items()}
+        if grades[outcomes[0]] != card.grade:
+            reasons.insert(0, _PACKAGE)
     doubts, mostly_unseen = [], False
     for world, alternative in zip(resolved.worlds, resolved.alternatives, strict=True):
         if len((runs := _of(alternative.changes, policy)).start):
@@ -95,6 +106,19 @@ def _edited_jointly(resolved: Resolved, partners: list[str], runs: Spans) -> boo
     return True
 
 
+def _is_one_package(resolved: Resolved) -> bool:
+    """Whether each edit is made to every policy, so that none need be told from the others."""
+    switched = {n for n, card in enumerate(resolved.card.policies) if card.switches}
+    alike: defaultdict[tuple[int, str], set[int]] = defaultdict(set)
+    for side, world in enumerate(resolved.worlds):
+        for edit, target in world.draft.edits:
+            if isinstance(edit, Remove | Scale | Shift):
+                alike[side, edit.model_dump_json(exclude={"policy"})].update(target.policies)
+            elif not isinstance(edit, Assume):
+                return False
+    return len(switched) > 1 and all(switched <= policies for policies in alike.values())
+
+
 def _unseen_days(timeline: Timeline, shown: Precedent, policy: int, runs: Spans) -> np.ndarray:
     """Changed days in each pairing that lacks precedent, by own state, other policy, its state."""
     unseen = shown.unseen[policy]
@@ -127,18 +151,18 @@ def _extents(resolved: Resolved, shown: Precedent, policy: int, runs: Spans) -> 
     ):
         if (steps := int(_length(runs)[rows].max(initial=0))) > round(longest / grid.mean_days):
             yield (
-                f"The scenario keeps it {state} for {duration(grid, grid.days_in(steps))}; "
-                f"the data shows up to {duration(grid, longest)}."
+                f"The scenario keeps it {state} for {duration(grid, grid.days_in(steps))}, but "
+                f"in the data it was never {state} for more than {duration(grid, longest)}."
             )
 
     horizon, followed = resolved.window.end - runs.start.min() + 1, shown.followed_steps[policy]
     if 0 < followed < horizon:
         yield (
-            f"The answer looks {duration(grid, grid.days_in(horizon))} past the change, and the "
-            f"data follows no switch of it for more than {duration(grid, grid.days_in(followed))}."
+            f"The answer looks {duration(grid, grid.days_in(horizon))} past the change, but the "
+            f"data shows at most {duration(grid, grid.days_in(followed))} after any change to it."
         )
 
     least, most = shown.lowest_level[policy], shown.highest_level[policy]
     if most and ((runs.level[on] < least) | (runs.level[on] > most)).any():
         levels = f"{least:g}" if least == most else f"{least:g} to {most:g}"
-        yield f"The scenario gives it a level that the data never showed: only {levels}."
+        yield f"The scenario gives it a level that the data never showed. It was on at {levels}."

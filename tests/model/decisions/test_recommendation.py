@@ -216,7 +216,7 @@ def test_a_cost_for_each_person_makes_a_large_region_dear():
     assert best.edits == ["Add “closures” in north from 10 April 2020 to 17 April 2020"]
     assert best.cost == pytest.approx(800)
     assert best.cost_per_avoided.median == pytest.approx(800 / -best.effect.median, 1e-5)
-    assert "for at most 1,997" in found.question
+    assert "a cost of at most 1,997" in found.question
 
 
 def test_a_budget_too_small_for_any_run_is_named_as_the_cause():

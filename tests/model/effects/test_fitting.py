@@ -56,7 +56,7 @@ def test_chains_that_disagree_are_extended_and_then_lower_the_grade(small_world,
     assert sorted(set(lengths)) == [40, 80, 120, 160]
     assert diagnosis.sampling.r_hat == 1.3
     cards = policy_cards(method, small_world.panel, diagnosis)
-    assert all("did not settle on" in " ".join(card.reasons) for card in cards if card.switches)
+    assert all("disagreed about" in " ".join(card.reasons) for card in cards if card.switches)
     assert "good" not in {card.grade for card in cards}
 
 

@@ -53,8 +53,8 @@ EDITS = {
     "Assume that “a strain” multiplies transmission by 1.3 to 1.75 in all regions throughout": edit(
         "assume", name="a strain", ratio=[1.3, 1.75]
     ),
-    "Impose “masks” above 200 cases per 100,000 in a week and lift it below 50, for at least 14 "
-    "days each time, in all regions throughout": RULE,
+    "Impose “masks” when the figure for cases passes 200 per 100,000 in a week, for at least 14 "
+    "days each time, and lift it when that falls under 50, in all regions throughout": RULE,
 }
 
 
@@ -122,6 +122,21 @@ def test_the_sentence_claims_no_more_than_the_interval(outcome, effect, sentence
     assert found == sentence.format("9 February 2020")
 
 
+@pytest.mark.parametrize(
+    ("first", "begins"), [(90, "As recorded: about 3,000 cases"), (100, "With policies as they")]
+)
+def test_with_no_edit_the_sentence_gives_the_total_and_not_a_lack_of_change(first, begins):
+    flat = panel_of(values=np.full((100, 3), 100))
+    found = answer(flat, start=day(first), end=day(first + 9))
+    assert found["summary"]["cases"]["sentence"].startswith(begins)
+
+
+def test_no_spillover_is_not_passed_off_as_a_finding_where_there_are_no_flows():
+    found = answer(PANEL, LIFT, over=["west"])
+    assert "spillover is assumed to be zero" in told(found)["unchanged"]
+    assert "no flows" in " ".join(answer(PANEL, LIFT)["assumptions"])
+
+
 def test_per_100k_divides_each_figure_by_the_people_that_it_is_about():
     summary = answer(PANEL, LIFT, end=day(39))["summary"]["cases"]
     told = summary["per_100k"]
@@ -156,7 +171,7 @@ def test_an_edit_that_was_already_so_has_no_grade_and_says_why():
         ([edit("shift", "masks", days=-15)], "clipped", "1 of the 2 changes begins before 11 Jan"),
         ([edit("add", "closures", 95)], "after_window", "All 3 changes begin after 31 March 2020"),
         ([edit("assume", None, 95, name="x", ratio=[1, 2])], "after_window", "The change begins"),
-        ([edit("assume", name="x", ratio=[1, 2])], "assumed", "by 1 to 2 was assumed"),
+        ([edit("assume", name="x", ratio=[1, 2])], "assumed", "assumes that “x” multiplies"),
     ],
 )
 def test_what_an_answer_leaves_out_or_takes_for_granted_is_a_caution(edits, kind, says):

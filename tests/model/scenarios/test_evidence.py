@@ -36,9 +36,9 @@ def test_every_policy_that_is_named_or_changed_is_graded():
 @pytest.mark.parametrize(
     ("change", "before", "after", "says"),
     [
-        (edit("remove", "masks"), "good", "weak", "off alongside closures"),
-        (edit("remove", "masks"), "weak", "weak", "off alongside closures"),
-        (edit("remove", "masks", 30, 39), "weak", "none", "off alongside closures"),
+        (edit("remove", "masks"), "good", "weak", "off while keeping closures on"),
+        (edit("remove", "masks"), "weak", "weak", "off while keeping closures on"),
+        (edit("remove", "masks", 30, 39), "weak", "none", "off while keeping closures on"),
         (edit("add", "closures", 50, 60), "good", "weak", "on without masks"),
     ],
 )
@@ -68,7 +68,11 @@ def test_removing_both_of_a_nested_pair_breaks_nothing():
         (edit("add", "masks", 40), {"masks": {"longest_on_days": 50}}, "on for 51 days"),
         (edit("remove", "masks", 40), {"masks": {"longest_off_days": 40}}, "off for 41 days"),
         (edit("remove", "masks", 40), {"end": 120}, "81 days past the change"),
-        (edit("add", "masks", 40, 45, level=2), {}, "level that the data never showed: only 1"),
+        (
+            edit("add", "masks", 40, 45, level=2),
+            {},
+            "level that the data never showed. It was on at 1.",
+        ),
     ],
 )
 def test_a_duration_horizon_or_level_beyond_the_data_lowers_the_grade(change, options, says):
@@ -89,3 +93,16 @@ def test_policies_that_always_came_together_are_graded_better_together_than_alon
     assert alone["masks"][0] == opposed["masks"][0] == "none"
     assert [grade for grade, _ in together.values()] == ["good", "good"]
     assert "together with closures" in together["masks"][1]
+
+
+def test_a_package_of_every_policy_needs_no_policy_to_be_told_from_the_others():
+    names = ("masks", "closures", "testing")
+    card = card_of(NESTED, **{name: {"grade": "none"} for name in names})
+
+    def grade(*edits, **fields):
+        question = resolved(NESTED, *edits, card=card, end=day(90), **fields)
+        return joint_grade(question, evidence(question), "cases")
+
+    each = [edit("remove", name) for name in names]
+    assert grade(edit("remove")) == grade(*each) == "weak"
+    assert grade(*each[:2]) == grade(*each[:2], against=each[2:]) == "none"

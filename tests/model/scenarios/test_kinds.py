@@ -54,6 +54,12 @@ def test_a_rate_is_averaged_by_population_and_may_be_negative():
     assert (cases["per_100k"], cases["growth"], cases["unit"]) == (None, None, "Average cases")
 
 
+def test_the_default_window_follows_a_law_that_begins_in_the_future_for_ten_years():
+    panel, card = yearly()
+    edits = edit("remove", "masks"), edit("add", "testing", since(2040))
+    assert answer(panel, *edits, card=card, forecaster=ADDS)["end"] == "2049-12-31"
+
+
 def test_one_treated_region_leads_the_sentence_in_the_steps_own_words():
     panel, card = yearly()
     sooner = edit("shift", "masks", days=-1095, regions=["north"])
