@@ -60,7 +60,7 @@ def _options_of_champion(home: Home, name: str, request: TrainingRequest) -> dic
         message = f"No model {name!r} to start from. Train it once without `warm`."
         raise InvalidInput(message, "warm", True)
     options = Card.model_validate_json(champion.card).options
-    lasting = {"method", "outcomes", "effort", "directions"} - request.model_fields_set
+    lasting = TrainingOptions.model_fields.keys() - {"until", "seed"} - request.model_fields_set
     return {field: getattr(options, field) for field in lasting}
 
 

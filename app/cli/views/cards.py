@@ -100,7 +100,7 @@ def show_evaluation(evaluation: Json) -> None:
                 ]
                 for ahead, scores in [*rows, ("all", backtest["overall"])]
             ],
-            f"Errors of past forecasts of {backtest['outcome']}, "
+            f"Forecasts of {backtest['outcome']} and their errors, "
             f"made from {', '.join(backtest['origins'])}",
         )
     if backtests := evaluation["backtests"]:
