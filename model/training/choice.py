@@ -163,4 +163,6 @@ def choose(panel: Panel, options: TrainingOptions, outcomes: tuple[str, ...]) ->
         described.append(Outcome(name=name, kind=kind, link=link, signed=signed, people=people))
         does = "multiply" if link == "log" else "add to"
         findings.append(f"Effects {does} {spaced(name)} (the {link} link), since {why}.")
+        if signed and is_signed(values):
+            findings.append("Percentages of it mislead, so go by effects in its own unit.")
     return Choice(dynamics, tuple(described), findings)

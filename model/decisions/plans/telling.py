@@ -35,7 +35,8 @@ def plan_of(
         "total": shown("With the plan", numbers["scenario"], amount),
         "probability_of_beating_baseline": stated("Chance that it helps", chance(helps)),
     }
-    if share := numbers["relative_effect"]:
+    telling, share = Telling(plan, outcome), numbers["relative_effect"]
+    if share and telling.has_percent:
         figures["relative_effect"] = shown("Change", share, percent)
     if per_avoided:
         label = "Cost per {} avoided" if limits.sign > 0 else "Cost per extra {}"
@@ -50,7 +51,7 @@ def plan_of(
         relative_effect=share,
         cost_per_avoided=per_avoided,
         probability_of_beating_baseline=helps,
-        sentence=Telling(plan, outcome).sentence(numbers),
+        sentence=telling.sentence(numbers),
         figures=figures,
         cautions=[
             *about_the_grade(outcome.name, joint_grade(plan, grounds, outcome.name)),

@@ -63,7 +63,8 @@ def nothing_words(record: Record, world: World, idle: Idle) -> str:
             f"In {where}, {idle.reason.replace('it', policy, 1)} for {idle.share:.0%} of the days "
             "asked for. Only the other days change."
         )
-    return f"No change{policy and ' to '}{policy} in {where}: {idle.reason}."
+    what = f"No change to {policy}" if policy else "No policy is changed"
+    return f"{what} in {where}: {idle.reason}."
 
 
 def shared_runs(record: Record, spans: Spans, *more: np.ndarray) -> list[tuple[Any, list[str]]]:

@@ -45,7 +45,7 @@ def standing_assumptions(resolved: Resolved) -> list[str]:
         "after policies changed, not from a trial. Anything unrecorded that changed along with a "
         "policy, in the same regions, is counted as its effect.",
         *alone * (resolved.is_partial and not resolved.can_spill),
-        "If all that holds, a 90% interval has the true figure in it nine times in ten. Each "
+        "On these assumptions, a 90% interval should hold the true figure nine times in ten. Each "
         "figure is a middle estimate (a median), so parts need not add up to their total.",
     ]
 

@@ -43,6 +43,10 @@ class Telling:
     def things(self) -> str:
         return spaced(self.outcome.name) + (f" per {PEOPLE:,} people" if self.per_people else "")
 
+    @property
+    def has_percent(self) -> bool:
+        return self.outcome.name not in self.resolved.record.below_zero
+
     def factor(self, regions: Index | int) -> float:
         """From the total of some regions to what is told of them."""
         if not self.per_people:
@@ -98,8 +102,8 @@ class Telling:
         lower, upper = effect["lower"], effect["upper"]
         if lower <= 0 <= upper:
             return f" (90%: {self._moved(lower)} to {self._moved(upper)})"
-        least, most = sorted((abs(lower), abs(upper)))
-        return f" (90%: {figure(least)} to {figure(most)})"
+        least, most = map(figure, sorted((abs(lower), abs(upper))))
+        return "" if least == most else f" (90%: {least} to {most})"
 
     def _moved(self, value: float) -> str:
         if self.outcome.kind == "rate":

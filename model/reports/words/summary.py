@@ -53,7 +53,7 @@ def _totals(telling: Telling, numbers: Numbers) -> Figures:
     for name in _WORLDS:
         yield name, shown(capital(name), scaled(numbers[name], factor), amount)
     yield "effect", shown(f"Effect{whole}", scaled(effect, factor))
-    if share := numbers["relative_effect"]:
+    if telling.has_percent and (share := numbers["relative_effect"]):
         yield "relative_effect", shown(f"Change{whole}", share, percent)
     if telling.resolved.is_partial and telling.outcome.kind != "rate":
         for name, label, where in (
@@ -67,8 +67,10 @@ def _totals(telling: Telling, numbers: Numbers) -> Figures:
             yield name, shown(label, scaled(numbers[name], telling.factor(where)))
     if telling.outcome.kind == "rate" and (average := numbers.get("average_effect")):
         yield "average_effect", shown("Effect in an edited region, once changed", average)
-    if telling.resolved.is_partial and (share := numbers.get("relative_in_edited")):
-        yield "relative_in_edited", shown("Change in edited regions", share, percent)
+    if whole and telling.has_percent and (share := numbers.get("relative_in_edited")):
+        # Unlike a rate's average effect, just above it, this counts the steps before a change.
+        when = ", whole period" if telling.outcome.kind == "rate" else ""
+        yield "relative_in_edited", shown(f"Change in edited regions{when}", share, percent)
     if effect["lower"] < effect["upper"]:
         odds = chance(numbers["probability_of_decrease"])
         yield "probability_of_decrease", stated("Chance that the scenario is lower", odds)
@@ -157,13 +159,14 @@ def _most_affected(telling: Telling, regions: Numbers) -> list[dict[str, Any]]:
         region, factor = record.regions.names[place], telling.factor(place)
         effects = dict(zip(BOUNDS, [size * factor for size in sizes], strict=True))
         change = dict(zip(BOUNDS, shares, strict=True))
+        has_change = telling.has_percent and not isnan(shares[0])
         found.append(
             {
                 "region": region,
                 "name": record.label(region),
                 "edited": bool(regions["edited"][place]),
                 "effect": shown("Effect", effects),
-                "relative_effect": None if isnan(shares[0]) else shown("Change", change, percent),
+                "relative_effect": shown("Change", change, percent) if has_change else None,
             }
         )
     return found

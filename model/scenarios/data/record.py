@@ -91,6 +91,12 @@ class Record:
         return np.where(positive.any(axis=0), positive.argmax(axis=0), OPEN)
 
     @cached_property
+    def below_zero(self) -> set[str]:
+        """Outcomes such as growth, which fall under zero. A percentage of one says nothing."""
+        pairs = zip(self.outcome_types, self.observed, strict=True)
+        return {outcome.name for outcome, values in pairs if outcome.signed and (values < 0).any()}
+
+    @cached_property
     def days(self) -> Timeline:
         """The baseline's calendar in days, which is what edits apply to."""
         spans = self._known(self._part.panel.spans)

@@ -17,7 +17,7 @@ from workers.store.models import promote
 @pytest.fixture(scope="module")
 def retrained(server):
     """The model `twice`: fitted to June, then warm to August."""
-    first = server.train("demo", name="twice", until="2021-06-30")
+    first = server.train("demo", name="twice", until="2021-06-30", generation_days=6)
     job = server.submit("/v1/trainings", {"dataset": "Demo", "name": "Twice", "warm": True})
     return first, server.finish(job)
 
@@ -33,6 +33,7 @@ def test_the_first_version_is_champion_and_the_next_only_if_no_worse(server, ret
     old, new = ok(server.client.get("/v1/models?name=twice"))
     assert (new["model"], new["dataset"], new["warm_start"]) == ("twice@2", "demo@1", True)
     assert new["champion"] == new["comparison"]["no_worse"] == job["result"]["champion"]
+    assert new["options"] == old["options"] | {"until": None}
     assert old["champion"] != new["champion"]
 
 

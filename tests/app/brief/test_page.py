@@ -52,6 +52,8 @@ def test_another_outcome_can_lead(server, tab):
     answer = server.ask(lift_masks())
     page = brief(tab, answer, "?outcome=Deaths")
     assert page.inner_text("h1") == answer["summary"]["deaths"]["sentence"]
+    asked = server.ask(lift_masks(thresholds={"deaths": 5}))
+    assert brief(tab, asked).inner_text("h1") == asked["summary"]["deaths"]["sentence"]
     wrong = server.client.get(f"/v1/scenarios/{answer['id']}/brief?outcome=deaht")
     assert "deaths" in ok(wrong, 422)["detail"]
 

@@ -54,6 +54,15 @@ def test_a_rate_is_averaged_by_population_and_may_be_negative():
     assert (cases["per_100k"], cases["growth"], cases["unit"]) == (None, None, "Average cases")
 
 
+def test_no_percentage_is_shown_of_a_rate_that_falls_under_zero():
+    panel, card = yearly()
+    signed = Outcome(name="cases", kind="rate", link="identity", signed=True, people=False)
+    card = card.model_copy(update={"outcome_types": [signed]})
+    told = answer(panel, edit("remove"), card=card, forecaster=ADDS)["summary"]["cases"]
+    assert not {"relative_effect", "relative_in_edited"} & told["figures"].keys()
+    assert [region["relative_effect"] for region in told["most_affected"]] == [None, None]
+
+
 def test_the_default_window_follows_a_law_that_begins_in_the_future_for_ten_years():
     panel, card = yearly()
     edits = edit("remove", "masks"), edit("add", "testing", since(2040))
