@@ -1,5 +1,6 @@
 """The calls that return a brief."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -49,7 +50,7 @@ def read_comparison_brief(
     return HTMLResponse(render_comparison(comparison, card, lead, per_100k))
 
 
-def _lead(outcome: str | None, summaries: dict[str, Summary]) -> str:
+def _lead(outcome: str | None, summaries: Mapping[str, Summary]) -> str:
     """Only the leading outcome has its figures on the page, and a threshold is what was asked."""
     if outcome:
         return match("outcome", outcome, list(summaries), "outcome")
