@@ -308,6 +308,22 @@ def test_law_11_against_itself_is_zero_and_a_against_b_is_minus_b_against_a(subj
     assert_array_equal(effect(one, other), -effect(other, one))
 
 
+def test_law_12_a_group_is_its_regions_and_a_list_is_an_edit_for_each_policy(subject):
+    panel = subject.panel
+    system = panel.systems[0] if panel.systems else None
+    regions = list((panel.system(system) if system else panel).regions[:2])
+    grouped, policies = subject.anew(groups={"pair": tuple(regions)}), panel.policies[:2]
+
+    def summary(where, *named):
+        edits = [{"op": "scale", "factor": 0.5, "policy": one, "regions": where} for one in named]
+        asked = {"system": system, "edits": edits, "over": where, "end": panel.last}
+        return grouped.answer(asked)["summary"]
+
+    found = summary(["pair"], policies)
+    assert found == summary(regions, *policies)
+    assert any(one["effect"]["median"] for one in found.values())
+
+
 @pytest.fixture(scope="module")
 def from_files(subject, tmp_path_factory):
     """The dataset read from its files, then from two copies with their rows shuffled."""
