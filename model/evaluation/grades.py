@@ -20,7 +20,7 @@ LEAST_SEPARABILITY = {"weak": 0.05, "good": 0.4}
 """Below these, other policies inflate an estimate's variance 20 times and 2.5 times."""
 SELDOM_TOGETHER = 0.8
 """A separability above which four switches in five were the policy's own."""
-LEAST_OWN_SHARE = 0.25
+LEAST_OWN_SHARE = 0.5
 """Below it, an estimate is in the main that of the other policies."""
 NEGLIGIBLE = 0.07
 """After four weeks. It is about 1% of R."""

@@ -105,7 +105,7 @@ def _modifications(mechanism: Mechanism, inputs: Inputs) -> Iterator[str]:
     """Each input is moved from low to high, with the others at their means."""
     network, names = mechanism.modifier, input_names(mechanism.spec)
     if not network.active.any():
-        yield "No effect was found to vary with place, season or state."
+        yield "No effect was found to vary with the place, the season or the size of the outbreak."
         return
     moves = torch.cat([torch.eye(len(names)), -torch.eye(len(names))]) * FARTHEST / 2
     probes = (network.scaled.mean + moves * network.scaled.sd).expand(2, 1, -1, -1)

@@ -13,6 +13,9 @@ from model.effects.inference.ridge import cholesky
 
 TAIL = 4
 """Degrees of freedom of pooled coefficients around their mean: one may be unlike the rest."""
+LEAST_SPREAD, UNLIKE = 0.5, 0.8
+"""Pooled coefficients are expected to differ by about this share of their scale, and this share of
+their mean: where policies do much, an idle one is far from the rest."""
 SLAB = 10
 """A horseshoe coefficient that the data never reach stays within about so many of its scales."""
 
@@ -78,9 +81,14 @@ class Sampler:
             weight = 1 / inverse_gamma((TAIL + 1) / 2, (TAIL + (terms - centre) ** 2 / spread) / 2)
             certainty = 1 + weight.sum(1, keepdims=True) / spread
             pull = (weight * terms).sum(1, keepdims=True) / spread
-            centre = rng.normal(pull / certainty, certainty**-0.5)
+            proposed = rng.normal(pull / certainty, certainty**-0.5)
+            # The spread's prior depends on the centre, which a Metropolis step allows for.
+            before, after = (LEAST_SPREAD**2 + (UNLIKE * x) ** 2 for x in (centre, proposed))
+            odds = np.log(after / before) - (after - before) / spread
+            centre = np.where(np.log(rng.random(odds.shape)) < odds, proposed, centre)
             squares = (weight * (terms - centre) ** 2).sum(1, keepdims=True)
-            spread = inverse_gamma(1 + terms.shape[1] / 2, 0.25 + squares / 2)
+            expected = LEAST_SPREAD**2 + (UNLIKE * centre) ** 2
+            spread = inverse_gamma(1 + terms.shape[1] / 2, expected + squares / 2)
             mean[:, pooled], variance[:, pooled] = centre, spread / weight
 
             # The half-Cauchy scales as inverse-gamma mixtures (Makalic and Schmidt, 2016).
