@@ -51,6 +51,8 @@ class Term:
     """Of its prior: a day's growth for an integrated term, and otherwise the log level."""
     of: Literal["policy", "member", "pair"] = "policy"
     """It has a coefficient for each policy, each policy and member of the network, or each pair."""
+    ages: bool = False
+    """Whether it reads `Doses.age`, which under a rule differs between draws."""
 
     def rows(self, coefficients: Tensor, doses: Doses, policies: int) -> Tensor:
         """The coefficients that `doses` meet, as [group, column, ...]."""
@@ -73,7 +75,7 @@ GROWTH = Term("growth", lambda doses: doses.level, True, "pooled", 0.02)
 """A typical measure lowers R by a tenth, which over a generation of five days is 2% a day."""
 LEVEL = Term("level", lambda doses: doses.level, False, "horseshoe", 0.02)
 """A step in the outcome, as more testing gives."""
-FATIGUE = Term("fatigue", _worn, True, "horseshoe", 0.003)
+FATIGUE = Term("fatigue", _worn, True, "horseshoe", 0.003, ages=True)
 """The part of the growth term that wears off with time since the start."""
 PAIRS = Term("pairs", lambda doses: doses.together, True, "horseshoe", 0.002, "pair")
 MODIFIED = Term("modified", _modified, True, "normal", 1.5, "member")

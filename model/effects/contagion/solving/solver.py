@@ -68,7 +68,9 @@ class Solver(Effects):
         ]
         for controller in controllers:
             edited[controller.rule.policy] *= ~self._by_day(controller.governed).mT
-        ruled = [RuledPolicy(predictor, each, day, edited, self._pairs) for each in controllers]
+        ruled: list[RuledPolicy] = []
+        for controller in controllers:
+            ruled.append(RuledPolicy(predictor, controller, day, edited, self._pairs, ruled))
         policies = np.union1d(stack.changes.policy, [rule.policy for rule in one.rules]).astype(int)
         ratio = predictor.difference(day, held, edited, policies)
         self._assume(stack, ratio[0])
@@ -90,7 +92,7 @@ class Solver(Effects):
                 self._follow(outcome, part[outcome], part[0], its_level)
         ratio = ratio.view(len(ratio), stack.days, self._days_a_step, *baseline.shape[2:4], -1)
         ratio = ratio[:, :, 0] if self._days_a_step == 1 else ratio.mean(2)
-        in_force = torch.stack([torch.stack(each.on) for each in ruled]).float() if ruled else None
+        in_force = torch.stack([torch.stack(each.on) for each in ruled]) if ruled else None
         return Scenarios(ratio.exp_().mul_(baseline), in_force)
 
     def _by_day(self, steps: Tensor) -> Tensor:
@@ -126,8 +128,8 @@ class Solver(Effects):
         for step in range(baseline.shape[1]):
             days = range(step * self._days_a_step, (step + 1) * self._days_a_step)
             for day in days:
-                for place, policy in enumerate(ruled):
-                    policy.advance(day, ruled[:place], ratio)
+                for policy in ruled:
+                    policy.advance(day, ratio)
                 ratio[0, day] = next(solved)
             for policy in ruled:
                 outcome, earliest = policy.controller.rule.outcome, max(0, days.start - LAGS)
