@@ -179,4 +179,6 @@ class Card(BaseModel):
         )
 
     def outcome(self, name: str) -> Outcome:
-        return next((one for one in self.outcome_types if one.name == name), Outcome(name=name))
+        return next((one for one in self.outcome_types if one.name == name), None) or Outcome(
+            name=name
+        )

@@ -36,11 +36,11 @@ class Resolved:
     window: Window
     scope: Scope
 
-    @property
+    @cached_property
     def start(self) -> date:
         return self.record.grid.date_of(self.window.start)
 
-    @property
+    @cached_property
     def end(self) -> date:
         return self.record.grid.date_of(self.window.end)
 

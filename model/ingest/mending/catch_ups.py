@@ -29,14 +29,19 @@ def spread_over_gaps(values: np.ndarray, grid: TimeGrid) -> tuple[np.ndarray, np
     # A schedule is read as sums, unless daily reports beside it show that it only samples them.
     plain = (gap == 0) & (count >= 0)
     scheduled, covered = _scheduled(gap, first)
-    usual = _usual(count, region, plain, week)
-    beside = scheduled & _beside(plain, region)
+    beside = _beside(plain, region, scheduled)
+    usual = _usual(count, region, plain, week, beside)
     sums = by_region(count, beside) >= by_region(usual * np.sqrt(covered), beside)
     scheduled &= sums
     covered = np.where(scheduled, covered, 1)
 
-    usual = _usual(count / covered, region, plain | scheduled, week)
-    after_gap = (gap > 0) & ~scheduled & np.isfinite(usual)
+    usual = _usual(count / covered, region, plain | scheduled, week, (gap > 0) & ~scheduled)
+    # From here on only the few reports that may cover a gap matter.
+    last, few = np.append(first[1:], True), np.flatnonzero((gap > 0) | scheduled)
+    region, step, first, last, gap, count, covered, usual = (
+        each[few] for each in (region, step, first, last, gap, count, covered, usual)
+    )
+    after_gap = np.isfinite(usual)
     short = after_gap & ~first & (gap <= week)
     excess, expected = by_region(count - usual, short), by_region(usual, short)
     habit = (by_region(np.ones(len(gap)), short) >= _HABIT) & (
@@ -50,7 +55,7 @@ def spread_over_gaps(values: np.ndarray, grid: TimeGrid) -> tuple[np.ndarray, np
     single = after_gap & (times > _ABOVE) & (count > 1.5 * bar)
     single &= count - usual > _SURE * np.sqrt(usual.clip(0) + _SURE)
     # With no report after it, a leap far past the gap's worth may be growth.
-    single &= np.append(~first[1:], False) | (times <= 1.5 * (gap + 1))
+    single &= ~last | (times <= 1.5 * (gap + 1))
     whole = habit | (single & (first | (2 * times >= gap + 1)))
     covered = np.where(whole, gap + 1, np.where(single, np.nan_to_num(times).round(), covered))
 
@@ -74,19 +79,25 @@ def _scheduled(gap: np.ndarray, first: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return (np.bincount(run)[run] >= _HABIT) & (gap >= 2), gap + 1
 
 
-def _beside(plain: np.ndarray, region: np.ndarray) -> np.ndarray:
-    """Whether one of the few reports before or after, in the same region, is of a single step."""
-    shifts = (-3, -2, -1, 1, 2, 3)
-    near = [np.roll(plain, by) & (np.roll(region, by) == region) for by in shifts]
-    return np.asarray(np.any(near, axis=0))
+def _beside(plain: np.ndarray, region: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """The `wanted` reports with one of a single step among the few around them in their region."""
+    at, found = np.flatnonzero(wanted), np.zeros(len(wanted), bool)
+    near = (at + np.array([-3, -2, -1, 1, 2, 3])[:, None]) % len(wanted)
+    found[at] = (plain[near] & (region[near] == region[at])).any(axis=0)
+    return found
 
 
-def _usual(count: np.ndarray, region: np.ndarray, among: np.ndarray, near: int) -> np.ndarray:
-    """The higher of the means of the `near` nearest reports before and after. NaN without any."""
-    at = np.flatnonzero(among)
+def _usual(
+    count: np.ndarray, region: np.ndarray, among: np.ndarray, near: int, wanted: np.ndarray
+) -> np.ndarray:
+    """The higher of the means of the `near` nearest reports before and after each `wanted` one.
+
+    NaN without any, and for all other reports.
+    """
+    at, asked, usual = np.flatnonzero(among), np.flatnonzero(wanted), np.full(len(count), np.nan)
     so_far = np.append(0, count[at].cumsum())
-    low, high = (np.searchsorted(region[at], region, side) for side in ("left", "right"))
-    before, after = (np.searchsorted(at, np.arange(len(count)), side) for side in ("left", "right"))
+    low, high = (np.searchsorted(region[at], region[asked], side) for side in ("left", "right"))
+    before, after = (np.searchsorted(at, asked, side) for side in ("left", "right"))
     means = [
         (so_far[stop] - so_far[start]) / np.where(stop > start, stop - start, np.nan)
         for start, stop in (
@@ -94,4 +105,5 @@ def _usual(count: np.ndarray, region: np.ndarray, among: np.ndarray, near: int) 
             (after, np.minimum(after + near, high)),
         )
     ]
-    return np.asarray(np.fmax(*means))
+    usual[asked] = np.fmax(*means)
+    return usual

@@ -147,6 +147,8 @@ def without_left_out(
     tables: Mapping[TableName, Table], options: ReadOptions, earlier: ReadOptions
 ) -> dict[TableName, Table]:
     """A region whose observations are all left out is dropped from the other tables too."""
+    if not options.leave_out:
+        return dict(tables)
     kept, used = dict(tables), set(earlier.leave_out)
     for name, table in tables.items():
         gone = pl.repeat(False, table.cells.height, eager=True)

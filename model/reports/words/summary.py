@@ -56,13 +56,10 @@ def _totals(telling: Telling, numbers: Numbers) -> Figures:
     if telling.has_percent and (share := numbers["relative_effect"]):
         yield "relative_effect", shown(f"Change{whole}", share, percent)
     if telling.resolved.is_partial and telling.outcome.kind != "rate":
+        others = telling.over[~telling.resolved.edited[telling.over]]
         for name, label, where in (
             ("edited_regions", "Effect in edited regions", telling.edited),
-            (
-                "spillover",
-                "Spillover to other regions",
-                np.setdiff1d(telling.over, telling.edited, True),
-            ),
+            ("spillover", "Spillover to other regions", others),
         ):
             yield name, shown(label, scaled(numbers[name], telling.factor(where)))
     if telling.outcome.kind == "rate" and (average := numbers.get("average_effect")):

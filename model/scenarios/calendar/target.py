@@ -10,7 +10,7 @@ from model.core.axes import Index
 from model.core.errors import InvalidInput
 from model.core.grid import TimeGrid
 from model.core.spans import OPEN, Spans
-from model.scenarios.calendar.operations import Edit, policies_of
+from model.scenarios.calendar.operations import Edit, Reorder, Swap, policies_of
 from model.scenarios.calendar.steps import first_step, last_step
 from model.scenarios.calendar.track import Track
 from model.scenarios.data.record import Record
@@ -68,7 +68,7 @@ class Target:
 
 def target_of(edit: Edit, record: Record, field: str) -> Target:
     names, grid = policies_of(edit), record.grid
-    key = "policies" if hasattr(edit, "policies") else "policy"
+    key = "policies" if isinstance(edit, Reorder | Swap) else "policy"
     named = record.policies.each(names or (), f"{field}.{key}")
     regions = np.zeros(len(record.regions.names), bool)
     regions[record.regions.some(edit.regions, f"{field}.regions")] = True

@@ -54,11 +54,24 @@ def summarise(totals: Totals, credited: Bool[np.ndarray, " draw"]) -> Measures:
 
 def by_outcome(measures: Measures, record: Record) -> dict[str, dict[str, Any]]:
     """The numbers of each `summary.Summary` that apply, as plain values."""
-    found: list[dict[str, Any]] = [{"relative_effect": None} for _ in record.outcomes]
+    return dict(zip(record.outcomes, _plain(measures, record), strict=True))
+
+
+def summaries_of(
+    totals: Totals, credited: Bool[np.ndarray, " draw"], record: Record
+) -> list[dict[str, dict[str, Any]]]:
+    """As `by_outcome`, for each of many alternatives."""
+    measures = summarise(totals, credited).items()
+    found = iter(_plain({name: x.reshape(*x.shape[:-2], -1) for name, x in measures}, record))
+    return [{outcome: next(found) for outcome in record.outcomes} for _ in totals.baseline]
+
+
+def _plain(measures: Measures, record: Record) -> list[dict[str, Any]]:
+    """For each place on the last axis."""
+    found: list[dict[str, Any]] = [{"relative_effect": None} for _ in measures["effect"][0]]
     for name, values in sorted(measures.items()):
         group, _, key = name.rpartition(".")
-        for numbers, value in zip(found, values.T.tolist(), strict=True):
-            bounds = value if values.ndim > 1 else [value]
+        for numbers, bounds in zip(found, np.atleast_2d(values).T.tolist(), strict=True):
             if isnan(bounds[0]):
                 continue
             if key in _STEPS:
@@ -67,18 +80,7 @@ def by_outcome(measures: Measures, record: Record) -> dict[str, dict[str, Any]]:
                 bounds[-1] = None
             place = numbers.setdefault(group, {}) if group else numbers
             place[key] = dict(zip(BOUNDS, bounds, strict=True)) if values.ndim > 1 else bounds[0]
-    return dict(zip(record.outcomes, found, strict=True))
-
-
-def summaries_of(
-    totals: Totals, credited: Bool[np.ndarray, " draw"], record: Record
-) -> list[dict[str, dict[str, Any]]]:
-    """As `by_outcome`, for each of many alternatives."""
-    measures = summarise(totals, credited).items()
-    return [
-        by_outcome({name: values[..., place, :] for name, values in measures}, record)
-        for place in range(len(totals.baseline))
-    ]
+    return found
 
 
 def _readings(effect: np.ndarray, credited: np.ndarray) -> Measures:
