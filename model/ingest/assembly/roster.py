@@ -26,10 +26,10 @@ def encoded(written: pl.Series, enum: pl.Enum) -> pl.Series:
     """Null where the enum lacks the name."""
     if written.dtype == enum:
         return written
-    spelling = {fold(name): name for name in enum.categories}
     text = written.cast(pl.String)
-    spelt = {name: spelling.get(fold(name)) for name in text.unique()}
-    if any(name != known for name, known in spelt.items()):
+    if (names := text.unique()).cast(enum, strict=False).has_nulls():
+        spelling = {fold(name): name for name in enum.categories}
+        spelt = {name: spelling.get(fold(name)) for name in names}
         text = text.replace_strict(spelt, return_dtype=pl.String)
     return text.cast(enum)
 
