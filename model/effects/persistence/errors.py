@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import scipy  # Its parts are slow to import, so this way each waits for its first use.
 from jaxtyping import Bool, Float
-from scipy.optimize import minimize
-from scipy.signal import lfilter
 from scipy.special import expit
 
 from model.core.series import divide
@@ -71,7 +70,8 @@ def explained(white: Columns) -> tuple[Cells, float]:
 
 
 def _nearby(cells: np.ndarray) -> Cells:
-    return np.asarray(lfilter(*NEARBY, cells) + lfilter(*NEARBY, cells[:, ::-1])[:, ::-1])
+    before, after = (scipy.signal.lfilter(*NEARBY, way) for way in (cells, cells[:, ::-1]))
+    return np.asarray(before + after[:, ::-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +144,9 @@ class Errors:
         # The step of the differences is far above the rounding that `UNKNOWN` causes.
         options = {"maxiter": steps, "eps": 1e-3, "ftol": 0, "gtol": 0.1, "maxls": 6}
         bounds = [(-16, 6)] * free.sum()
-        best = minimize(cost, self.point[free], method="L-BFGS-B", bounds=bounds, options=options)
+        best = scipy.optimize.minimize(
+            cost, self.point[free], method="L-BFGS-B", bounds=bounds, options=options
+        )
         return moved(self, best.x)
 
     def rescaled(self, residual: Cells, doubt: Columns, kept: np.ndarray) -> "Errors":

@@ -9,9 +9,9 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # Its parts are slow to import, so this way each waits for its first use.
 from jaxtyping import Float
 from scipy.linalg.lapack import dpbtrf, dtbtrs
-from scipy.signal import lfilter
 
 from model.core.errors import NonFinite
 
@@ -113,7 +113,7 @@ class Filter:
         moving = root[0] * innovations
         for lag, band in enumerate(root[1:], 1):
             moving[:, lag:] += band[:, :-lag] * innovations[:, :-lag]
-        return np.asarray(lfilter([1], self._polynomial, moving, 1))
+        return np.asarray(scipy.signal.lfilter([1], self._polynomial, moving, 1))
 
     def white_part(self, series: Cells, variance: Cells | float) -> Cells:
         """The posterior mean of a white part of the noise, which has that variance."""

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy  # Its parts are slow to import, so this way each waits for its first use.
 
 from model.ingest.dataset import Dataset
 from model.ingest.reading.margins import TOTAL
@@ -79,7 +79,7 @@ def _parts_of(whole: np.ndarray, others: np.ndarray) -> np.ndarray:
     if len(within) < 2 or others[:, within].sum() < 0.9 * whole.sum():
         return within[:0]
     try:
-        return np.asarray(within[nnls(others[:, within], whole)[0] > 0.5])
+        return np.asarray(within[scipy.optimize.nnls(others[:, within], whole)[0] > 0.5])
     except RuntimeError:
         return within[:0]
 
