@@ -17,7 +17,8 @@ def bound(scenario: Solved, baseline: Solved, world: Forecast) -> Solved:
     """No step, and no year's total of a count, passes the population unless the baseline does."""
     ceiling = sent(world.ceiling[:, None, None, :, None], world.device)
     # A check that spares the work would make the host wait for any other device.
-    if world.device.type == "cpu" and (scenario.amax(1, True) * scenario.shape[1] <= ceiling).all():
+    checks = world.device.type == "cpu"
+    if checks and (scenario.amax(1, True) * scenario.shape[1] <= ceiling).all():
         return scenario
     limit = baseline.abs().maximum(ceiling)
     scenario = scenario.clamp_(-limit, limit)
@@ -27,8 +28,11 @@ def bound(scenario: Solved, baseline: Solved, world: Forecast) -> Solved:
         if outcome.kind == "count" and outcome.people:
             steps = scenario[place]
             most = (ceiling[place] * years).maximum(baseline[place].cumsum(0) * ROUNDING)
+            excess = steps.cumsum(0).sub_(most).relu_()
+            if checks and not excess.amax():
+                continue
             # What the running total has had to give up so far, to stay within its limit.
-            cut = (steps.cumsum(0) - most).relu_().cummax(0).values
+            cut = excess.cummax(0).values
             taken = cut.diff(dim=0, prepend=torch.zeros_like(cut[:1]))
             steps.sub_(taken.minimum(steps.relu()))
     return scenario
