@@ -47,7 +47,8 @@ def train_modifier(regression: Primary, inputs: Inputs, tick: Callable[[], None]
     """Afterwards the treatments hold, for each region, the member that was not trained on it."""
     network, sources = regression.mechanism.modifier, regression.sources
     regions = some_regions(sources, CELLS)
-    if len(regions) < FEWEST_REGIONS:
+    # Under single doses the state changes too fast for the baseline's to stand for a scenario's.
+    if len(regions) < FEWEST_REGIONS or sources.records.period == 1:
         return
     fold = torch.arange(inputs.shape[2]) % MEMBERS
     fold[regions] = torch.arange(len(regions)) % MEMBERS

@@ -13,6 +13,9 @@ from model.effects.contagion.mechanism.hyperparameters import policy_kernels
 from model.effects.contagion.mechanism.terms import GROWTH, SHARED, pressure
 from model.effects.inference.ridge import cholesky
 
+WILD = 4
+"""Standard deviations. A larger innovation is an outlier, and no sign of how a region responds."""
+
 
 def _uncorrelated(noise: Tensor, own: Float[Tensor, "term policy draw"], weight: Tensor) -> Tensor:
     """The same noise without chance correlations, among the regions that weigh most in a total
@@ -52,7 +55,8 @@ def random_effects_of(
     precision, shift = identity.double(), torch.zeros(()).double()
     innovations = likelihood.innovations(spread.new_zeros(policies))
     for stretch, left in zip(likelihood.stretches, innovations, strict=True):
-        own = likelihood.column(stretch, "own")
+        weight = (WILD / left.abs()).clamp(max=1).square()
+        own, left = likelihood.column(stretch, "own") * weight[..., None], left * weight
         # Each stretch gives a posterior from the same prior, which is counted once.
         known = torch.linalg.inv(identity * (1 + 1e-6) - own.mT @ own)
         precision, shift = precision + known - identity, shift + known @ (own.mT @ left[..., None])
