@@ -125,7 +125,7 @@ def test_a_damaged_checkpoint_fails_with_a_reason_and_spoils_nothing_else(own):
 def test_a_rollout_that_is_not_finite_fails_with_a_reason_and_is_never_stored(own):
     trained = checkpoint.load(own.home.files.models / find_model(own.home, "demo").folder)
     for name, weights in trained.forecaster.state_dict().items():
-        if not name.startswith("response.") and weights.is_floating_point():
+        if name.startswith("baseline.") and weights.is_floating_point():
             weights.fill_(float("nan"))
     with own.home.files.draft() as draft, own.home.catalog.change() as db:
         checkpoint.save(trained, draft)
