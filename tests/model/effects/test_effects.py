@@ -78,7 +78,7 @@ def test_policies_that_always_came_together_are_uncertain_alone_and_sharp_jointl
     cards = policy_cards(method, world.panel, method.diagnose(world.panel, 3, Run()))
     card = next(card for card in cards if card.policy == pair[0])
     assert (card.grade, card.joint_grade, card.entangled_with) == ("none", "good", [pair[1]])
-    assert pair[1] in card.reasons[0]
+    assert pair[1].replace("_", " ") in card.reasons[0]
 
 
 def test_a_harmful_policy_is_detected(tangled):
