@@ -4,6 +4,7 @@
 forecasts integrate it.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -43,6 +44,11 @@ class Feedback:
         return 1 / self.imports, self.rate.new_ones(()), self.depletion / self.rate
 
 
+def exp(x: Tensor, out: Tensor | None = None) -> Tensor:
+    """Three times as fast as torch's own on AMD processors, where that goes through MKL."""
+    return torch.mul(x, 1 / math.log(2), out=out).exp2_()
+
+
 def growth(
     feedback: Feedback, imported: Tensor, usual: Tensor, depleted: Tensor, height: Tensor
 ) -> Tensor:
@@ -76,21 +82,22 @@ def integrate(
     past outcomes still pile up. Without it the right side is exactly zero for a region that
     nothing has reached.
 
-    The midpoint rule over two days reads the predictor no sooner than the day that it gives, and
-    never again afterwards. So the caller may decide each day's predictor from the days before, and
-    may write each day over it. The steps are taken here because torchdiffeq reads the time back
-    from the device at each of them.
+    This is the midpoint rule over two days. Each midpoint is reached along the slope of the one
+    before, which halves the work and is still of second order. The predictor is read no sooner
+    than the day that is given, and never again afterwards. So the caller may decide each day's
+    predictor from the days before, and may write each day over it. The steps are taken here
+    because torchdiffeq reads the time back from the device at each of them.
     """
     spread = _spreader(neighbours, mixing)
     inflow = (spread(level.T.contiguous()).T + feedback.seeding).contiguous()
     levels, inflows, shares = (x[..., None].unbind() for x in (level, inflow, inflow / level))
 
     def slope(day: int, ratio: Day, excess: Day) -> tuple[Day, Day]:
-        own = levels[day] * ratio.exp()
+        own = levels[day] * exp(ratio)
         extra = own - levels[day]
         imported = spread(extra).add_(inflows[day]).relu_() / own
         gain = extra.addcmul(feedback.waning, excess, value=-1)
-        # Steps of two days are stable for growth of under one a day.
+        # No epidemic grows by a factor of e a day, and a solve that overshoots must not either.
         change = growth(feedback, imported, shares[day], excess, ratio).clamp_(-1, 1)
         return change, gain if unbalanced is None else gain + unbalanced
 
@@ -103,7 +110,8 @@ def integrate(
     for day in range(0, len(days), 2):
         yield (ratio := ratio_on(day, fed_back))
         if day + 1 < len(days):
-            change, gain = slope(day, ratio, excess)
+            if not day:
+                change, gain = slope(day, ratio, excess)
             change, gain = slope(day + 1, ratio_on(day + 1, fed_back + change), excess + gain)
             yield ratio_on(day + 1, fed_back + change)
             fed_back, excess = fed_back.add(change, alpha=2), excess.add(gain, alpha=2)
@@ -116,10 +124,10 @@ def followed(
     past: int = 0,
 ) -> Float[Tensor, "later_day node draw"]:
     """The log ratio of the lagged primary outcome, which later outcomes follow."""
-    extra = ratio.exp().sub_(1).mul_(level[LAGS:, :, None]).flatten(1)
+    extra = (exp(ratio) - 1).mul_(level[LAGS:, :, None]).flatten(1)
     usual = lagged(weights, level, LAGS + past)[..., None] + TRACE
     excess = lagged(weights, extra, past).view(-1, *ratio.shape[1:])
-    return excess.div_(usual).add_(1).clamp_(min=1e-6).log_()
+    return excess.div_(usual).clamp_(min=1e-6 - 1).log1p_()
 
 
 def mixing_of(flows: Float[Tensor, "region slot"], size: Tensor) -> tuple[Tensor, Tensor]:

@@ -7,7 +7,7 @@ from torch.nn.functional import pad
 
 LAGS = 56
 """Days. Deaths, the slowest outcome, have all but ended eight weeks after an infection."""
-CHUNK = 128
+CHUNK = 32
 """Days that are lagged by one product. More would cost time in proportion to their square."""
 
 Kernels = Float[Tensor, "*kernel lag"]

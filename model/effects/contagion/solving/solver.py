@@ -20,6 +20,7 @@ from model.effects.assumptions import assumed_log_ratio
 from model.effects.base import BaselineView, Effects, Scenarios, Solved
 from model.effects.contagion.mechanism.dynamics import (
     MOST_LOG_RATIO,
+    exp,
     followed,
     integrate,
     mixing_of,
@@ -93,7 +94,7 @@ class Solver(Effects):
         ratio = ratio.view(len(ratio), stack.days, self._days_a_step, *baseline.shape[2:4], -1)
         ratio = ratio[:, :, 0] if self._days_a_step == 1 else ratio.mean(2)
         in_force = torch.stack([torch.stack(each.on) for each in ruled]) if ruled else None
-        return Scenarios(ratio.exp_().mul_(baseline), in_force)
+        return Scenarios(exp(ratio, out=ratio).mul_(baseline), in_force)
 
     def _by_day(self, steps: Tensor) -> Tensor:
         return steps.repeat_interleave(self._days_a_step, 0)
