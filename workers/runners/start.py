@@ -3,6 +3,7 @@
 import os
 import threading
 
+from model.core.imports import importing
 from workers.background import repeat
 from workers.jobs.broker import Outbox
 from workers.jobs.interrupts import listen_for_interrupts
@@ -10,7 +11,6 @@ from workers.jobs.presence import worker_name
 from workers.jobs.records import Pool
 from workers.jobs.worker import Worker
 from workers.logs import log
-from workers.runners.imports import importing
 from workers.settings import Settings
 from workers.store.datasets import forget_datasets
 from workers.upkeep.deletion import after_each_deletion

@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 
 from app.cli.terminal import tell
 from app.cli.views.progress import progress_bar
+from model.core.imports import importing
 from whatif import Client
 from whatif.calls.addresses import remote
-from workers.runners.imports import importing
 
 if TYPE_CHECKING:
     from workers.jobs.records import Pool
