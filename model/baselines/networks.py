@@ -51,7 +51,7 @@ class NetworkBaseline(Baseline):
     def _calibrate(self, panel: Panel, run: Run, predict: Predict) -> None:
         spec = self.spec
         horizon = self.error.sd.shape[1] * spec.period
-        count = min(MOST_WINDOWS, MEASURED_FORECASTS // len(panel.regions)) * (not spec.quick)
+        count = min(MOST_WINDOWS, MEASURED_FORECASTS // len(panel.regions))
         latest = max(spec.history_steps, panel.steps - horizon)
         earliest = max(spec.history_steps, latest - panel.steps_in(MEASURED_DAYS))
         origins = np.linspace(latest, earliest, max(count, FEWEST_WINDOWS)).astype(int)

@@ -193,7 +193,7 @@ def fit(design: Design, outcome: Outcome, tick: Tick) -> tuple[Posterior, Sampli
             regression, evidence, together, own, spec.draws, effort * sweeps, tick
         )
         sampling = convergence(_overall(design, chains).swapaxes(0, 1))
-        if sampling.converged or spec.quick:
+        if sampling.converged:
             break
     return posterior, sampling
 

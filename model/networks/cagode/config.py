@@ -74,7 +74,7 @@ def config_of(spec: Spec) -> Config:
             members=3,
             steps=60,
             learning_rate=0.003,
-            nodes=400,
+            nodes=250 if slow else 400,
             stride=days_solved(spec.step),
         )
         quick = replace(config, steps=6, members=1, nodes=100)

@@ -28,8 +28,9 @@ REPORTED = (0.1, 0.4)
 """The range of the share of infections that are reported, where the record implies even less."""
 MOST_REPORTED = 0.8
 """Of infections. So reported outcomes use up the susceptible at least this fast."""
-HORIZONS = (12, 50)
-"""Days after a switch at which the kept draws match the chains: early, and once it has built up."""
+HORIZONS, LATER_HORIZONS = (12, 50), (6, 40)
+"""Days after a switch at which the kept draws match the chains: early, and once it has built up.
+A later outcome has had fewer days to respond."""
 
 
 def completed(
@@ -126,17 +127,18 @@ def usual_effects(
     # Over such horizons, fatigue has reached about this much of a dose.
     rate = draws["growth"] + 0.4 * draws["fatigue"] + draws["pairs"] @ paired
     rate += draws["shared"] * synchrony
-    early, late = (
-        (days * rate + draws["level"])
-        * np.exp(-(draws["reversion"] + draws["depletion"] * days / 2) * days / 2)
-        for days in HORIZONS
-    )
+
+    def after(days: int) -> np.ndarray:
+        feedback = draws["reversion"] + draws["depletion"] * days / 2
+        return np.asarray((days * rate + draws["level"]) * np.exp(-feedback * days / 2))
+
+    primary = [after(days) for days in HORIZONS]
     later = [
-        late * draws[f"{place}.following"] + HORIZONS[1] * draws[f"{place}.growth"]
-        for place in range(1, len(mechanism.spec.outcomes))
+        after(days) * draws[f"{n}.following"] + days * draws[f"{n}.growth"] + draws[f"{n}.level"]
+        for n in range(1, len(mechanism.spec.outcomes))
+        for days in LATER_HORIZONS
     ]
-    everything = [x.sum(-1, keepdims=True) for x in (early, late)]
-    return np.concatenate([early, late, *later, *everything], -1)
+    return np.concatenate([*primary, *later, *(x.sum(-1, keepdims=True) for x in primary)], -1)
 
 
 def keep(

@@ -23,11 +23,10 @@ from model.effects.contagion.mechanism.treatments import Treatments
 from model.effects.covariates import Role
 from model.effects.inference.chains import convergence
 
-ROUNDS = {"full": (12, 22), "quick": (4, 8)}
-"""Steps of the search, before and after outliers are weighed down."""
-WARM_SHARE = 3
-"""A search that starts near its end takes this many times fewer steps."""
-DRAWN = {"full": 220, "quick": 60}
+ROUNDS, WARM_ROUNDS = (12, 22), (4, 8)
+"""Steps of the search, before and after outliers are weighed down. A quick training takes as many,
+since with fewer its effects can lie far from those of a full one."""
+DRAWN = 220
 """By each chain at a time. A quarter as many come first, and are thrown away."""
 MOST_EXTENSIONS = 4
 
@@ -59,9 +58,7 @@ def fit(mechanism: Mechanism, history: Panel, run: Run, warm: bool) -> Sampling:
     """On the CPU."""
     panel = by_day(history)
     spec, places = mechanism.spec, Places.of(panel)
-    effort = "quick" if spec.quick else "full"
-    short = tuple(-(-steps // WARM_SHARE) for steps in ROUNDS[effort])
-    rounds = short if warm else ROUNDS[effort]
+    rounds = WARM_ROUNDS if warm else ROUNDS
     pairs, supported = best_pairs(panel.calendar)
     mechanism.pairs.copy_(torch.from_numpy(pairs))
     mechanism.paired.copy_(torch.from_numpy(supported))
@@ -85,7 +82,7 @@ def fit(mechanism: Mechanism, history: Panel, run: Run, warm: bool) -> Sampling:
     with run.part("effect network", 0.15):
         train_modifier(primary, inputs, run.tick)
         if mechanism.modifier.active.any():
-            primary.search(short, True, run.tick)
+            primary.search(WARM_ROUNDS, True, run.tick)
     with run.part("posterior", 0.25):
         return _sample(primary, followers, panel, run)
 
@@ -95,11 +92,11 @@ def _sample(primary: Primary, followers: list[Follower], panel: Panel, run: Run)
     mechanism, spec = primary.mechanism, primary.mechanism.spec
     rng = np.random.default_rng(spec.seed)
     posterior = Posterior(primary, followers, rng)
-    count = max(DRAWN["quick" if spec.quick else "full"], spec.draws // 4)
+    count = max(DRAWN, spec.draws // 4)
     posterior.draw(count // 4, run.tick)
     counts_people = spec.outcome_types[0].people and bool((panel.population > 0).any())
     parts, synchrony = [], primary.sources.treatments.usual_synchrony
-    for _ in range(1 if spec.quick else MOST_EXTENSIONS):
+    for _ in range(MOST_EXTENSIONS):
         parts.append(posterior.draw(count, run.tick))
         raw = {name: np.concatenate([part[name] for part in parts], 1) for name in parts[0]}
         draws = completed(raw, mechanism, primary.paired, synchrony, counts_people, rng)
