@@ -14,8 +14,9 @@ from model.networks.cagode.z_scale import ZScale
 from model.networks.common.ensemble import Ensemble, Sampled
 from model.networks.tcfimt.ensemble import Recurrent
 
-ERROR_SHARES = {"cagode-paper": 0.6, "tcfimt": 0.3}
-"""See `Differences`. With these, nine intervals in ten hold the truth on simulated epidemics."""
+ERROR_SHARES = {"cagode-paper": 1.0, "tcfimt": 0.5}
+"""See `Differences`. With these, about nine intervals in ten hold the truth on the simulated
+epidemics that were kept for development."""
 
 
 def differenced(ensemble: Ensemble) -> Method:
