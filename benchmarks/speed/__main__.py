@@ -9,13 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.report import table
-from benchmarks.speed import engine, scale, service, sharing
+from benchmarks.speed import engine, peers, scale, service, sharing, waits
 
 PARTS = {
     "engine": lambda _: engine.rows(),
     "service": service.rows,
     "sharing": sharing.rows,
     "scale": scale.rows,
+    "waits": waits.rows,
+    "peers": lambda _: peers.rows(),
 }
 
 

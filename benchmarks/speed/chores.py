@@ -22,15 +22,16 @@ def peak_memory(server: Deployment) -> float:
     return max(int(text.split("VmHWM:")[1].split()[0]) for text in texts if "VmHWM" in text) / 1e6
 
 
+def command(server: Deployment, *words: object) -> None:
+    script = Path(sys.executable).with_name("whatif")
+    subprocess.run([script, *words], check=True, capture_output=True, env=server.environment)
+
+
 def chores(server: Deployment, scenario: dict) -> Iterator[tuple[str, str]]:
     answer, name = server.ask(scenario)["id"], scenario["model"]
 
     def get(path: str) -> None:
         server.client.get(path).raise_for_status()
-
-    def command(*words: object) -> None:
-        script = Path(sys.executable).with_name("whatif")
-        subprocess.run([script, *words], check=True, capture_output=True, env=server.environment)
 
     paths = {
         f"12-week table as {format}": f"/v1/scenarios/{answer}/table?format={format}"
@@ -41,7 +42,10 @@ def chores(server: Deployment, scenario: dict) -> Iterator[tuple[str, str]]:
     for what, path in paths.items():
         yield what, ms(typical(partial(get, path), 2))
     (file := server.folder / "scenario.json").write_text(json.dumps(scenario))
-    yield "`whatif --help`", ms(typical(partial(command, "--help")))
-    yield "`whatif run --url`", ms(typical(partial(command, "run", file, "--url", server.url), 3))
+    yield "`whatif --help`", ms(typical(partial(command, server, "--help")))
+    yield (
+        "`whatif run --url`",
+        ms(typical(partial(command, server, "run", file, "--url", server.url), 3)),
+    )
     file.write_text(json.dumps(scenario | {"start": scenario["end"]}))
-    yield "`whatif run`, fresh, on the local home", ms(timed(partial(command, "run", file)))
+    yield "`whatif run`, fresh, on the local home", ms(timed(partial(command, server, "run", file)))

@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks.speed.chores import chores, peak_memory
 from benchmarks.speed.service import answer_times, long_job, scenarios, until_warm
 from benchmarks.speed.timing import latencies, ms, timed
+from benchmarks.speed.waits import new_as_of
 from model.ingest.export import write_folder
 from model.simulators.epidemic import WorldSpec, simulate
 from tests.servers import Deployment
@@ -23,6 +24,7 @@ def _measure(folder: Path, regions: int) -> Iterator[tuple[str, str]]:
         yield "first answer", ms(answer_times(server, four, 1)[0])
         yield "fresh answer, 4 weeks", latencies(answer_times(server, four, 15), 100)
         yield "fresh answer, 12 weeks", latencies(answer_times(server, twelve, 15), 100)
+        yield "a new `as_of`", new_as_of(server, world.panel, "large")
         yield "most memory in a process", f"{peak_memory(server):.2f} GB"
         if regions == 3000:
             yield from chores(server, next(twelve))
