@@ -147,7 +147,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
     parser.add_argument("--seed", type=int, default=1000, help="seeds under 100 were developed on")
-    parser.add_argument("--worlds", type=int, default=3, help="of each kind")
+    parser.add_argument("--worlds", type=int, default=10, help="of each kind")
     given, results = parser.parse_args(), []
 
     def answers() -> Iterator[Answer]:

@@ -34,6 +34,15 @@ def test_the_two_day_midpoint_rule_is_within_a_hundredth_of_a_fine_rk4_solve():
     assert_allclose(solved(), fine[:, 0], atol=0.01)
 
 
+def test_feedback_as_fast_as_a_fit_allows_settles_without_ringing():
+    # The second region has next to nothing of its own, so it follows the first at the full rate.
+    fast = Feedback(*map(torch.tensor, (0.9, 1.0, 0.0, 0.0, 0.005, 0.0)))
+    level = torch.tensor([1.0, 1e-4, 1.0]).expand(DAYS, -1)
+    days = integrate(PUSH.clamp(max=0.5), level, NEIGHBOURS[None], MIXING[None], fast)
+    first, second, _ = torch.stack(list(days))[-10:, :, 0].T
+    assert_allclose(second, first, atol=0.01)
+
+
 def test_graphs_side_by_side_are_solved_as_if_alone_whether_dense_or_sparse():
     push, level = torch.cat([PUSH, -PUSH], 1), LEVEL.repeat(1, 2)
     for slots in (slice(None), slice(1, 2)):

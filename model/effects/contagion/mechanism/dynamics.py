@@ -19,6 +19,8 @@ MOST_LOG_RATIO = 40.0
 """Beyond any population, and within what a float32 can hold."""
 TRACE = 1e-3
 """Of the typical level. It keeps the log of a lagged outcome finite where there was none."""
+STIFF = 0.4
+"""Feedback a day. From 0.5 on, a step that reuses the slope of the one before is unstable."""
 
 Day = Float[Tensor, "node draw"]
 """A node is one region of one graph. The graphs stand one after another."""
@@ -42,6 +44,10 @@ class Feedback:
     def constants(self) -> tuple[Tensor, Tensor, Tensor]:
         """What `growth` would otherwise work out again on every day."""
         return 1 / self.imports, self.rate.new_ones(()), self.depletion / self.rate
+
+    @cached_property
+    def is_stiff(self) -> bool:
+        return bool((self.rate + self.reversion).max() > STIFF)
 
 
 def exp(x: Tensor, out: Tensor | None = None) -> Tensor:
@@ -82,11 +88,11 @@ def integrate(
     past outcomes still pile up. Without it the right side is exactly zero for a region that
     nothing has reached.
 
-    This is the midpoint rule over two days. Each midpoint is reached along the slope of the one
-    before, which halves the work and is still of second order. The predictor is read no sooner
-    than the day that is given, and never again afterwards. So the caller may decide each day's
-    predictor from the days before, and may write each day over it. The steps are taken here
-    because torchdiffeq reads the time back from the device at each of them.
+    This is the midpoint rule over two days. Unless feedback is stiff, each midpoint is reached
+    along the slope of the one before, which halves the work and is still of second order. The
+    predictor is read no sooner than the day that is given, and never again afterwards. So the
+    caller may decide each day's predictor from the days before, and may write each day over it.
+    The steps are taken here because torchdiffeq reads the time back from the device at each.
     """
     spread = _spreader(neighbours, mixing)
     inflow = (spread(level.T.contiguous()).T + feedback.seeding).contiguous()
@@ -97,7 +103,7 @@ def integrate(
         extra = own - levels[day]
         imported = spread(extra).add_(inflows[day]).relu_() / own
         gain = extra.addcmul(feedback.waning, excess, value=-1)
-        # No epidemic grows by a factor of e a day, and a solve that overshoots must not either.
+        # Steps of two days are stable for growth of under one a day.
         change = growth(feedback, imported, shares[day], excess, ratio).clamp_(-1, 1)
         return change, gain if unbalanced is None else gain + unbalanced
 
@@ -110,7 +116,7 @@ def integrate(
     for day in range(0, len(days), 2):
         yield (ratio := ratio_on(day, fed_back))
         if day + 1 < len(days):
-            if not day:
+            if not day or feedback.is_stiff:
                 change, gain = slope(day, ratio, excess)
             change, gain = slope(day + 1, ratio_on(day + 1, fed_back + change), excess + gain)
             yield ratio_on(day + 1, fed_back + change)
