@@ -42,7 +42,7 @@ class Oracle:
         outbreak = deepcopy(self._outbreak)
         return np.stack([outbreak.advance(in_force) for in_force in calendar[self._start :]])
 
-    totals = summed
+    credited, totals = np.zeros(1, bool), summed
 
     def roll_out(self, history: Panel, alternatives: Iterable[Alternative]) -> Iterator[Rollout]:
         for alternative in alternatives:
