@@ -31,7 +31,8 @@ PLACE = ("population", "lat", "lon")
 class Dataset:
     """Tidy tables, each sorted by its leading columns, with `system` first in a cohort.
 
-    Systems, regions and policies are enums in the order of their folded names.
+    Systems, regions and policies are enums in the order of their folded names. Numbers in the names
+    of systems and regions are compared by their size.
     """
 
     observations: pl.DataFrame

@@ -6,20 +6,24 @@ from dataclasses import dataclass
 import polars as pl
 
 from model.core.errors import InvalidInput, suggestion
-from model.core.names import fold, tidy
+from model.core.names import fold, in_counting_order, tidy
 from model.ingest.common import limits
 from model.ingest.reading.table import Table
 
 
-def enum_of(written: Sequence[pl.Series], stored: Sequence[str], upper: bool) -> pl.Enum:
-    """Each name as it is stored, else in its commonest spelling, else in the usual letter case."""
+def enum_of(written: Sequence[pl.Series], stored: Sequence[str], places: bool) -> pl.Enum:
+    """Each name as it is stored, else in its commonest spelling, else in the usual letter case.
+
+    Policies stay in alphabetical order, which a warm training shares with its champion.
+    """
     names = pl.concat([pl.Series("name", dtype=pl.String), *written]).value_counts()
     limits.require(names.height, limits.MAX_REGIONS, "The tables hold {} different names")
     ranked = sorted(
-        (count, name.isupper() if upper else name.islower(), name) for name, count in names.rows()
+        (count, name.isupper() if places else name.islower(), name) for name, count in names.rows()
     )
     spelling = {fold(name): tidy(name) for name in (*(name for *_, name in ranked), *stored)}
-    return pl.Enum([spelling[folded] for folded in sorted(spelling)])
+    ordered = sorted(spelling, key=in_counting_order if places else None)
+    return pl.Enum([spelling[folded] for folded in ordered])
 
 
 def encoded(written: pl.Series, enum: pl.Enum) -> pl.Series:
@@ -48,7 +52,7 @@ class Roster:
             key: enum_of(
                 [frame[key].cast(pl.String) for frame in frames if key in frame.columns],
                 [] if stored is None else stored[key].unique().to_list(),
-                upper=True,
+                places=True,
             )
             for key in keys
         }

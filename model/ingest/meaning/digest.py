@@ -13,10 +13,20 @@ from model.core.names import fold
 def digest_of(frames: Iterable[pl.DataFrame]) -> str:
     content = sha256()
     for frame in frames:
-        for column in frame if frame.height else ():
+        for column in _alphabetical(frame) if frame.height else ():
             content.update(orjson.dumps([column.name, len(column)]))
             content.update(_canonical_bytes(column))
     return content.hexdigest()
+
+
+def _alphabetical(frame: pl.DataFrame) -> pl.DataFrame:
+    """Stored digests have R10 before R2, and the same files must still match them."""
+    enums = {name: kind for name, kind in frame.schema.items() if isinstance(kind, pl.Enum)}
+    plain = {name: pl.Enum(sorted(kind.categories, key=fold)) for name, kind in enums.items()}
+    if plain == enums:
+        return frame
+    recast = (pl.col(name).cast(pl.String).cast(kind) for name, kind in plain.items())
+    return frame.with_columns(recast).sort(list(plain), maintain_order=True)
 
 
 def _canonical_bytes(column: pl.Series) -> bytes:

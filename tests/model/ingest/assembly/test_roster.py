@@ -116,3 +116,15 @@ def test_a_region_outside_its_system_is_refused(read_alone, row, message):
 def test_a_system_needs_a_cohort(read):
     with pytest.raises(InvalidInput, match="has a system column"):
         read(policies=f"system,{NO_SPANS}P1,NA,chemo,2021-01-12,\n")
+
+
+def test_regions_come_in_counting_order_and_keep_the_digest_that_is_stored(read_alone):
+    rows = (f"2021-01-0{day},R{n},{n + day}\n" for n in (1, 10, 2) for day in (1, 2))
+    dataset = read_alone(
+        "date,region,cases\n" + "".join(rows),
+        policies="region,policy,start,end\nR2,masks,2021-01-02,\nR10,masks,2021-01-01,\n",
+        flows="origin,destination,weight\nR2,R10,5\nR10,R2,7\nR1,R2,1\nR1,R10,2\n",
+    )
+    assert dataset.panel.regions == ("R1", "R2", "R10")
+    assert dataset.panel.values[0, :, 0].tolist() == [2, 3, 11]
+    assert dataset.digest == "6eac09a6c427e07c499d4e1da48d0a2ab1b844825140a697414d234453fdb352"
