@@ -78,6 +78,21 @@ def test_the_timing_curve_has_whole_weeks_and_its_cautions_and_a_point_opens(ser
     assert effect != 0
 
 
+@pytest.mark.parametrize(("vary", "ends"), [("on_above", [50, 350]), ("off_below", [0, 200])])
+def test_timing_sweeps_either_threshold_of_the_rule_under_ask(server, tab, vary, ends):
+    rule = {"op": "rule", "policy": "masks", "outcome": "cases", "on_above": 200, "off_below": 50}
+    scenario = {"model": "demo", "edits": [rule | {"start": "2021-05-01"}], "end": "2021-06-11"}
+    page = tab.open(scenario).go("Timing").fill("main", vary=vary).press("Draw the curve").page
+    page.reload()
+    curve = tab.traces("Effect against the threshold")[1]
+    assert [curve["x"][0], curve["x"][-1]] == ends
+    page.get_by_role("row").last.get_by_text("Open").click()
+    assert tab.answered().scenario["edits"] == [scenario["edits"][0] | {vary: ends[1]}]
+    effect = server.ask(tab.scenario)["summary"]["cases"]["effect"]["median"]
+    assert effect == pytest.approx(curve["y"][-1], rel=1e-4)
+    assert effect != curve["y"][0]
+
+
 def test_an_attribution_adds_up_and_is_there_again_after_a_reload(server, tab):
     page = tab.start().go("Attribution").choose("Bramfield").page
     dates = {"start": "2021-04-15", "end": "2021-05-31", "as_of": "2021-06-30"}

@@ -8,13 +8,13 @@ import {
   given,
   givenNumber,
   input,
-  named,
   numberField,
   select,
 } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { regionField, regionPicker } from "../lib/regions.js";
 import { hint } from "../lib/widgets.js";
+import { levelField, ruleFields, ruleIn, thresholdUnits } from "../rules.js";
 import { state } from "../state.js";
 import { scenarioDialog } from "./dialogs.js";
 import { packageFields, packageIn, pairFields, policyField, spelt } from "./policy-fields.js";
@@ -74,7 +74,7 @@ const OPS = {
     fields: (draft) => [
       packageFields(draft),
       numberField("Share of its level", "factor", draft.factor ?? 0.5, { ...required, min: 0 }),
-      hint("Only where it is on. 0.5 is half the compliance, and 1 changes nothing."),
+      hint("This applies only where the policy is on. 0.5 halves it, and 1 changes nothing."),
     ],
     read: (data) => ({ policy: packageIn(data), factor: givenNumber(data, "factor") }),
   },
@@ -82,20 +82,10 @@ const OPS = {
     label: "Switch a policy by a rule",
     fields: (draft) => [
       policyField("Policy", "policy", draft.policy),
-      field("Goes by", select("outcome", named(state.world.card.outcomes), draft.outcome)),
-      numberField("On above", "on_above", draft.on_above, required),
-      numberField("Off below", "off_below", draft.off_below, required),
-      hint("Counts are per 100,000 people over the last seven days, in each region."),
-      lengthField("on at least", "shortest_days", draft.shortest_days, { min: 0 }),
-      levelField(draft),
+      ruleFields(draft),
+      hint(thresholdUnits()),
     ],
-    read: (data) => ({
-      ...OPS.add.read(data),
-      outcome: data.get("outcome"),
-      on_above: givenNumber(data, "on_above"),
-      off_below: givenNumber(data, "off_below"),
-      shortest_days: lengthIn(data, "shortest_days") || undefined,
-    }),
+    read: (data) => ({ policy: data.get("policy"), ...ruleIn(data) }),
   },
   assume: {
     label: "Assume something that the data never showed",
@@ -153,9 +143,5 @@ export function editDialog(draft, placed, onDone) {
   draw(spelt(draft));
   scenarioDialog("Edit the calendar", { read, placed, onDone }, field("Edit", choice), fields);
 }
-
-const levelField = ({ level }) =>
-  (state.world.hasLevels || Boolean(level)) &&
-  numberField("Level", "level", level, { min: 0, placeholder: "Usual" });
 
 const keepLength = (checked) => checkbox("Move the end too", { name: "keep_length", checked });
