@@ -10,10 +10,6 @@ def bounds(interval: Mapping[str, float], form: Callable[[float], str] = signed)
     return f"{form(interval['lower'])} to {form(interval['upper'])}"
 
 
-def estimate(interval: Mapping[str, float], form: Callable[[float], str] = signed) -> str:
-    return f"{form(interval['median'])} ({bounds(interval, form)})"
-
-
 def moment(time: str | datetime) -> str:
     """In this machine's time zone."""
     return f"{datetime.fromisoformat(str(time)).astimezone():%Y-%m-%d %H:%M}"

@@ -11,6 +11,7 @@ from model.core.grid import Step
 from model.core.options import Direction, Dynamics, TrainingOptions
 from model.core.outcome import Outcome
 from model.core.study import Study
+from model.core.words import spaced
 
 RELEASE = "0.3"
 
@@ -85,7 +86,13 @@ class PolicyCard(BaseModel):
     direction: Direction | None = Field(description="Declared by the operator.")
     effect: dict[str, Interval] = Field(
         description="By outcome: the relative change after switching it on. Under contagion that "
-        "is in the fourth week, and under persistence over a default window."
+        "is in the fourth week, and under persistence over a default window. Where "
+        "`effect_in_unit` has the outcome, go by that."
+    )
+    effect_in_unit: dict[str, Interval] = Field(
+        {},
+        description="For each outcome that policies add to, of which a percentage misleads: the "
+        "same change in the outcome's own unit, as a mean over regions and steps.",
     )
     cut_in_r: Interval | None = Field(
         None, description="In an epidemic: the share by which it lowers the reproduction number."
@@ -103,6 +110,7 @@ class EffectShift(BaseModel):
     policy: str
     before: Interval
     after: Interval
+    relative: bool = Field(True, description="Whether these are shares, or in the outcome's unit.")
 
 
 class Comparison(BaseModel):
@@ -145,6 +153,9 @@ class Card(BaseModel):
     outcome_types: list[Outcome] = Field(
         [], description="How each outcome is totalled and scaled. Without an entry it is a count."
     )
+    spellings: dict[str, str] = Field(
+        {}, description="Of the columns whose headers have capitals to keep, such as `GDP growth`."
+    )
     dynamics: Dynamics = Field(
         "contagion",
         description="`contagion`: policies change how fast the outcome grows, as in an epidemic. "
@@ -177,6 +188,10 @@ class Card(BaseModel):
             "This model was trained by an earlier release, whose intervals can be far too narrow, "
             "above all for measures that all regions took at once. Train it again."
         )
+
+    def said(self, column: str) -> str:
+        """A column's name as a sentence gives it."""
+        return self.spellings.get(column) or spaced(column)
 
     def outcome(self, name: str) -> Outcome:
         return next((one for one in self.outcome_types if one.name == name), None) or Outcome(

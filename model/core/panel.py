@@ -15,6 +15,7 @@ from model.core.matching import match
 from model.core.names import fold
 from model.core.outcome import Kind
 from model.core.spans import OPEN, Spans
+from model.core.words import spaced
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,8 @@ class Panel:
     """The regions of each group, such as a country's."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """The full names of the regions that have one."""
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """Of the columns whose headers have capitals to keep, such as `GDP growth`."""
 
     @cached_property
     def grid(self) -> TimeGrid:
@@ -77,6 +80,10 @@ class Panel:
     @property
     def last(self) -> date:
         return self.date_of(self.steps - 1)
+
+    def said(self, column: str) -> str:
+        """A column's name as a sentence gives it."""
+        return self.spellings.get(column) or spaced(column)
 
     def date_of(self, step: int) -> date:
         return self.grid.date_of(step)

@@ -11,6 +11,12 @@ def spaced(name: str) -> str:
     return name.replace("_", " ")
 
 
+def as_written(header: str) -> str:
+    """A header as a sentence gives it. `Real_GDP` is `real GDP`: only inner capitals are meant."""
+    words = spaced(header).split()
+    return " ".join(word if word[1:] != word[1:].lower() else word.lower() for word in words)
+
+
 def quoted(name: str) -> str:
     return f"“{spaced(name)}”"
 

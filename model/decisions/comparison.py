@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from model.core.card import Card
+from model.core.card import Card, Grade
 from model.core.errors import InvalidInput
 from model.core.options import Progress, Report
 from model.core.panel import Panel
 from model.core.trained import Trained
-from model.core.words import listed, quoted, spaced
+from model.core.words import listed, quoted
 from model.decisions.answer import Comparison
 from model.decisions.request import ComparisonRequest
 from model.reports.assemble import answer_of
@@ -73,7 +73,9 @@ def compare(
             summary["probability_best"] = share
             for words in filter(None, [summary, summary["per_100k"]]):
                 words["figures"]["probability_best"] = stated("Chance it is best", chance(share))
-        sentences[outcome.name] = _verdict(request, names, chances[:, index], outcome.name)
+        verdict = _verdict(request, names, chances[:, index], trained.card.said(outcome.name))
+        grades = [answer["summary"][outcome.name]["grade"] for answer in answers]
+        sentences[outcome.name] = verdict + _unsupported(names, grades)
         per_people = answers[0]["summary"][outcome.name]["per_100k"] is not None
         for a, b in combinations(range(len(names)), 2):
             draws = effects[a, index] - effects[b, index]
@@ -107,7 +109,7 @@ def compare(
 def _verdict(
     request: ComparisonRequest, names: list[str], chances: np.ndarray, outcome: str
 ) -> str:
-    aim = f"{'lowering' if request.goal == 'decrease' else 'raising'} {spaced(outcome)}"
+    aim = f"{'lowering' if request.goal == 'decrease' else 'raising'} {outcome}"
     most = chances.max()
     leaders = [quoted(name) for name, share in zip(names, chances, strict=True) if share == most]
     if len(names) == 1:
@@ -117,9 +119,15 @@ def _verdict(
     if most >= _CLEAR:
         return f"{leaders[0]} is best at {aim}, with a chance of {chance(most)}."
     return (
-        f"No option is clearly best at {aim}. The likeliest is {leaders[0]}, with a chance of "
-        f"{chance(most)}."
+        f"No option is clearly best at {aim}. The likeliest to be best is {leaders[0]}, with a "
+        f"chance of {chance(most)}."
     )
+
+
+def _unsupported(names: list[str], grades: list[Grade | None]) -> str:
+    """An option about which nothing is known has a wide interval, and so often ranks first."""
+    unknown = [quoted(name) for name, grade in zip(names, grades, strict=True) if grade == "none"]
+    return f" But the data cannot tell the effect of {listed(unknown)}." if unknown else ""
 
 
 def _difference(telling: Telling, one: str, other: str, effect: dict[str, float]) -> dict[str, Any]:
@@ -127,7 +135,7 @@ def _difference(telling: Telling, one: str, other: str, effect: dict[str, float]
     where = f" with {quoted(one)} than with {quoted(other)}"
     if told["lower"] <= 0 <= told["upper"] or telling.outcome.kind == "rate":
         where = f" with {quoted(one)} instead of {quoted(other)}"
-    when = "over the window" if telling.outcome.kind == "count" else "on average"
+    when = "over the period" if telling.outcome.kind == "count" else "on average"
     return {
         "figure": shown(f"{one} minus {other}", told),
         "sentence": telling.claim(told, where, when).replace("change in", "difference in", 1),

@@ -1,5 +1,7 @@
 """The evidence grade of each policy, with its reasons in plain sentences."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from model.core.card import GRADES, Grade, Interval, PolicyCard, lowest
@@ -29,18 +31,26 @@ CLEAR = 1.645
 EFFECT_DAYS = 28
 EFFECT_REGIONS = 100
 """Of a larger cohort."""
+_UNSETTLED = "The data does not settle whether it lowers or raises"
+
+
+class Effect(NamedTuple):
+    """Of one policy, by outcome, as a `PolicyCard` has it."""
+
+    relative: dict[str, Interval]
+    in_unit: dict[str, Interval]
 
 
 def _grade(value: float, limits: dict[str, int] | dict[str, float]) -> Grade:
     return "good" if value >= limits["good"] else "weak" if value >= limits["weak"] else "none"
 
 
-def weekly_effects(method: Method, panel: Panel, days: float) -> list[dict[str, Interval]]:
+def weekly_effects(method: Method, panel: Panel, days: float) -> list[Effect]:
     """In the last week of so many days past the panel."""
     return _effects(method, panel, panel.steps_in(round(days)), panel.steps_in(7))
 
 
-def _effects(method: Method, panel: Panel, steps: int, last: int) -> list[dict[str, Interval]]:
+def _effects(method: Method, panel: Panel, steps: int, last: int) -> list[Effect]:
     """Each policy on everywhere against off, over the `last` of so many steps past the panel."""
     panel = panel.first_systems(EFFECT_REGIONS)
     start, stop = panel.steps, panel.steps + steps
@@ -56,8 +66,15 @@ def _effects(method: Method, panel: Panel, steps: int, last: int) -> list[dict[s
     ]
     totals = method.totals(panel, alternatives)
     total = totals.baseline + totals.effect
-    changes = divide(total[1::2] - total[::2], np.abs(total[::2]), 0)
-    return [dict(zip(method.outcomes, map(Interval.of, row), strict=True)) for row in changes]
+    changes = total[1::2] - total[::2]
+    adding = [(n, one) for n, one in enumerate(method.spec.outcome_types) if one.link == "identity"]
+    return [
+        Effect(
+            dict(zip(method.outcomes, map(Interval.of, shares), strict=True)),
+            {one.name: Interval.of(change[n] / (last * len(region))) for n, one in adding},
+        )
+        for change, shares in zip(changes, divide(changes, np.abs(total[::2]), 0), strict=True)
+    ]
 
 
 def _switching(support: Support) -> Verdict:
@@ -66,7 +83,8 @@ def _switching(support: Support) -> Verdict:
     grade = _grade(support.switches, FEWEST_SWITCHES)
     times = "once" if support.switches == 1 else f"{support.switches:,} times"
     where = "one region" if support.regions == 1 else f"{support.regions:,} regions"
-    return Verdict(grade, f"It changed {'' if grade == 'good' else 'only '}{times}, in {where}.")
+    text = f"It began, ended or changed {'' if grade == 'good' else 'only '}{times}, in {where}."
+    return Verdict(grade, text)
 
 
 def _is_small(effect: Interval) -> bool:
@@ -78,39 +96,37 @@ def _is_unsettled(effect: Interval) -> bool:
 
 
 def _precision(effect: Interval, own: OwnEvidence, outcome: str, declared: bool) -> Verdict:
-    span = f"{outcome} {effect.lower:+z.0%} to {effect.upper:+z.0%} after four weeks"
-    lent = "the declared direction" if declared else "what the other policies do"
+    span = f"{effect.lower:+z.0%} to {effect.upper:+z.0%} after four weeks"
+    span = span.replace("-", "\N{MINUS SIGN}")
+    lent = "the declared direction" if declared else "the effects of the other policies"
     if abs(own.z) < CLEAR and own.share < LEAST_OWN_SHARE:
-        text = (
-            f"Only {own.share:.0%} of its estimate ({span}) comes from what followed its changes."
-        )
-        return Verdict("none", f"{text} The rest is borrowed from {lent}.")
+        text = f"Only {own.share:.0%} of its estimated effect on {outcome} ({span}) comes from "
+        return Verdict("none", f"{text}this policy's own record. The rest is borrowed from {lent}.")
     if _is_small(effect):
-        return Verdict("good", f"Its effect is small at most ({span}).")
-    unsettled = "What followed its changes does not settle whether it helps or harms"
+        return Verdict("good", f"If it has any effect on {outcome}, that is small ({span}).")
     if _is_unsettled(effect):
-        return Verdict("weak", f"{unsettled} ({span}).")
+        return Verdict("weak", f"{_UNSETTLED} {outcome} ({span}).")
     if abs(own.z) < CLEAR:
-        return Verdict("weak", f"{unsettled}. The estimate ({span}) leans on {lent}.")
-    way = "rise" if effect.lower > 0 else "fall"
-    return Verdict("good", f"The whole of its interval is a {way} ({span}).")
+        text = f"Its own record does not settle whether it lowers or raises {outcome}."
+        return Verdict("weak", f"{text} The estimate ({span}) leans on {lent}.")
+    way = "raises" if effect.lower > 0 else "lowers"
+    return Verdict("good", f"The data shows that it {way} {outcome} ({span}).")
 
 
-def _direction(study: Study) -> Verdict:
-    name = spaced(study.outcome)
+def _direction(study: Study, outcome: str) -> Verdict:
     if study.lower <= 0 <= study.upper:
-        return Verdict("weak", f"The data do not settle whether it lowers or raises {name}.")
-    way = "rise" if study.lower > 0 else "fall"
-    return Verdict("good", f"The whole of its interval is a {way} in {name}.")
+        return Verdict("weak", f"{_UNSETTLED} {outcome}.")
+    way = "raised" if study.lower > 0 else "lowered"
+    return Verdict("good", f"The data shows that it {way} {outcome} where it was in force.")
 
 
 def _separation(support: Support) -> Verdict:
     grade = _grade(support.separability, LEAST_SEPARABILITY)
     if grade == "good":
-        text = "It changed apart from other policies often enough for its effect to be told apart."
+        text = "It changed on its own often enough to tell its effect from other policies'."
         if 0 < len(support.within) <= 2:
             outer = spaced(listed(support.within))
-            text = f"It only ever came on top of {outer}, so its effect is what it added to that."
+            text = f"It was only ever in force on top of {outer}, so its effect is what it added."
         elif support.separability > SELDOM_TOGETHER:
             text = "It seldom changed at the same time as another policy"
             text += ", so its effect can be told apart."
@@ -125,10 +141,11 @@ def _separation(support: Support) -> Verdict:
 def _card(
     policy: str,
     support: Support,
-    effect: dict[str, Interval],
-    built_up: dict[str, Interval],
+    effect: Effect,
+    built_up: Effect,
     diagnosis: Diagnosis,
     spec: Spec,
+    panel: Panel,
 ) -> PolicyCard:
     primary, own = spec.outcomes[0], diagnosis.own_evidence.get(policy)
     studies = {study.outcome: study for study in diagnosis.studies if study.policy == policy}
@@ -146,17 +163,19 @@ def _card(
             found.append(apart)
         if own:
             found.append(
-                _precision(effect[primary], own, spaced(primary), policy in spec.directions)
+                _precision(
+                    effect.relative[primary], own, panel.said(primary), policy in spec.directions
+                )
             )
     grades = dict.fromkeys(spec.outcomes, lowest(grade for grade, _ in found))
     for outcome, study in studies.items():
-        found.append(_direction(study))
+        found.append(_direction(study, panel.said(outcome)))
         grades[outcome] = lowest([grades[outcome], found[-1].grade])
     reasons = [text for _, text in sorted(found, key=lambda f: GRADES.index(f.grade))]
-    for outcome, later in list(built_up.items())[1:]:
+    for outcome, later in list(built_up.relative.items())[1:]:
         if grades[outcome] == "good" and _is_unsettled(later) and not _is_small(later):
             grades[outcome] = "weak"
-            reasons.append(f"The data do not settle whether it lowers or raises {spaced(outcome)}.")
+            reasons.append(f"{_UNSETTLED} {panel.said(outcome)}.")
     return PolicyCard(
         policy=policy,
         switches=support.switches,
@@ -166,7 +185,8 @@ def _card(
         longest_on_days=support.longest_on_days,
         longest_off_days=support.longest_off_days,
         direction=spec.directions.get(policy),
-        effect=effect,
+        effect=effect.relative,
+        effect_in_unit=effect.in_unit,
         cut_in_r=diagnosis.cuts_in_r.get(policy),
         own_evidence=own and own.share,
         grade=grades[primary],
@@ -182,10 +202,10 @@ def policy_cards(method: Method, panel: Panel, diagnosis: Diagnosis) -> list[Pol
         effects = built_up = weekly_effects(method, panel, EFFECT_DAYS)
     else:
         effects = _effects(method, panel, panel.grid.window, panel.grid.window)
-        built_up = [{} for _ in effects]
+        built_up = [Effect({}, {}) for _ in effects]
     # A later outcome is judged once it has had as long to answer as the primary one.
     if later := max(lags, default=0) - min(lags, default=0):
         built_up = weekly_effects(method, panel, EFFECT_DAYS + later)
     supports = support_of(panel, spec.outcomes[0], spec.period)
     rows = zip(spec.policies, supports, effects, built_up, strict=True)
-    return [_card(*row, diagnosis, spec) for row in rows]
+    return [_card(*row, diagnosis, spec, panel) for row in rows]

@@ -48,6 +48,8 @@ class Dataset:
     """Cumulative columns as they were reported, which appended totals continue from."""
     options: ReadOptions = field(default_factory=ReadOptions)
     reading_notes: tuple[Note, ...] = ()
+    spellings: dict[str, str] = field(default_factory=dict)
+    """Of the columns whose headers have capitals to keep, such as `GDP growth`."""
 
     @property
     def keys(self) -> list[str]:
@@ -155,6 +157,7 @@ class Dataset:
             labels=dict(self.regions.select("region", "name").drop_nulls().iter_rows()),
             kinds=self.kinds,
             groups=self.groups,
+            spellings=self.spellings,
         )
 
     @cached_property

@@ -24,6 +24,7 @@ class Manifest(BaseModel):
     step: Step
     options: ReadOptions
     reading_notes: tuple[Note, ...]
+    spellings: dict[str, str] = {}
     checksums: dict[str, int]
 
 
@@ -42,6 +43,7 @@ def save(dataset: Dataset, folder: Path) -> None:
         step=dataset.step,
         options=dataset.options,
         reading_notes=dataset.reading_notes,
+        spellings=dataset.spellings,
         checksums=checksums,
     )
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
@@ -57,7 +59,11 @@ def load(folder: Path) -> Dataset:
             "Restore it from a backup, or add its files again."
         ) from error
     return Dataset(
-        **frames, step=manifest.step, options=manifest.options, reading_notes=manifest.reading_notes
+        **frames,
+        step=manifest.step,
+        options=manifest.options,
+        reading_notes=manifest.reading_notes,
+        spellings=manifest.spellings,
     )
 
 

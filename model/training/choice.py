@@ -9,7 +9,6 @@ from model.core.options import Dynamics, TrainingOptions
 from model.core.outcome import Kind, Link, Outcome
 from model.core.panel import Panel
 from model.core.series import blocks_of, mean_of, period_of
-from model.core.words import spaced
 from model.ingest.meaning.kinds import counts_people, named_kind
 
 SWINGING = 0.17
@@ -64,14 +63,14 @@ def _no_epidemic(panel: Panel, primary: str) -> str | None:
     if panel.grid.by_month:
         return f"a {panel.step} is too long a step to follow an epidemic"
     if is_signed(panel.series([primary])) and not counts_people(primary):
-        return f"{spaced(primary)} is often negative"
+        return f"{panel.said(primary)} is often negative"
     return None
 
 
 def _likelier(panel: Panel, primary: str) -> tuple[Dynamics, str]:
-    name, rate = spaced(primary), panel.kinds.get(primary) == "rate"
+    name, rate = panel.said(primary), panel.kinds.get(primary) == "rate"
     if panel.systems or (panel.step == "day" and period_of(panel) == 1 and not rate):
-        return "contagion", "the data are a cohort's, or the treatments are single doses"
+        return "contagion", "the data is a cohort's, or the treatments are single doses"
     if counts_people(primary) and panel.grid.days_in(panel.steps) < LONG_DAYS:
         return "contagion", f"{name} are what an epidemic is counted in"
     if (found := _swings(panel, primary)) is None:
@@ -114,8 +113,8 @@ def link_of(values: np.ndarray, kind: Kind) -> tuple[Link, str]:
         grow = "grow with" if gain > 0 else "do not depend on"
         return "log" if gain > 0 else "identity", f"its changes {grow} its level"
     if kind == "rate":
-        return "identity", "it is a rate, and the data do not speak against that"
-    return "log", "it is a total, and the data do not speak against that"
+        return "identity", "it is a rate, and nothing in the data suggests otherwise"
+    return "log", "it is a total, and nothing in the data suggests otherwise"
 
 
 def _dynamics(panel: Panel, options: TrainingOptions, primary: str) -> tuple[Dynamics, str]:
@@ -152,17 +151,18 @@ def choose(panel: Panel, options: TrainingOptions, outcomes: tuple[str, ...]) ->
             continue
         if kind is None:
             raise InvalidInput(
-                f"The data do not show whether {name!r} is a count (summed over time and regions), "
-                "a stock (summed over regions) or a rate (averaged). Add the data again with the "
-                f"option `kinds`, such as {name}=rate.",
+                f"The data does not show whether {name!r} is a count (summed over time and "
+                "regions), a stock (summed over regions) or a rate (averaged). Add the data again "
+                f"with the option `kinds`, such as {name}=rate.",
                 "outcomes",
                 name,
             )
         (link, why), people = link_of(values, kind), counts_people(name) and kind != "rate"
         signed = link == "identity" and (kind == "rate" or is_signed(values))
         described.append(Outcome(name=name, kind=kind, link=link, signed=signed, people=people))
-        does = "multiply" if link == "log" else "add to"
-        findings.append(f"Effects {does} {spaced(name)} (the {link} link), since {why}.")
-        if signed and is_signed(values):
-            findings.append("Percentages of it mislead, so go by effects in its own unit.")
+        does = "a percentage" if link == "log" else "a fixed amount"
+        findings.append(
+            f"A policy is taken to change {panel.said(name)} by {does} (the {link} link), "
+            f"since {why}."
+        )
     return Choice(dynamics, tuple(described), findings)

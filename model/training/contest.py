@@ -6,6 +6,7 @@ from model.core.card import Comparison, EffectShift, PolicyCard
 from model.core.panel import Panel
 from model.core.scores import weighted_interval_score
 from model.core.trained import Trained
+from model.core.words import duration
 from model.evaluation.backtest import Fold, fold
 from model.methods.method import Method
 
@@ -26,9 +27,9 @@ def _obstacle(champion: Method, challenger: Method, panel: Panel) -> str | None:
     if spec.outcomes[0] != challenger.outcomes[0] or set(spec.outcomes) - set(challenger.outcomes):
         return "it predicts other outcomes"
     if (spec.step, spec.period) != (panel.step, challenger.spec.period):
-        return "its data have another step"
+        return "its data has another step"
     if set(spec.covariates) - set(panel.columns):
-        return "the champion reads columns that these data lack"
+        return "the champion reads columns that the new data lacks"
     return None
 
 
@@ -62,14 +63,19 @@ def compare(
         allowed = TOLERANCE + HINDSIGHT * saw / days
         no_worse = ours <= theirs * (1 + allowed)
         reason = (
-            f"Forecasting {primary} over the last {days:,} days, its error (the weighted interval "
-            f"score) was {ours:,.4g} and the champion's {theirs:,.4g}. It may be {allowed:.0%} "
-            "worse and still take over"
-            + (f", as the champion had already seen {saw:,} of those days." if saw else ".")
+            f"Both versions forecast {panel.said(primary)} over the last "
+            f"{duration(panel.grid, days)}. The new one's error (its weighted interval score) was "
+            f"{ours:,.4g}, and the champion's was {theirs:,.4g}. A new version takes over if its "
+            f"error is at most {allowed:.0%} higher."
         )
+        if saw:
+            reason += (
+                " That margin is wider than usual, because the champion was trained on "
+                f"{duration(panel.grid, saw)} of that period."
+            )
     if no_worse and challenger.spec.quick and not incumbent.spec.quick:
         no_worse, reason = False, f"A quick training never replaces a full one by itself. {reason}"
-    before = {card.policy: card.effect.get(primary) for card in champion.card.policies}
+    before = {card.policy: card for card in champion.card.policies if primary in card.effect}
     return Comparison(
         start=panel.date_of(origin),
         end=panel.last,
@@ -79,8 +85,14 @@ def compare(
         no_worse=no_worse,
         reason=reason,
         effects=[
-            EffectShift(policy=card.policy, before=old, after=card.effect[primary])
-            for card in cards
-            if (old := before.get(card.policy))
+            _shift(before[card.policy], card, primary) for card in cards if card.policy in before
         ],
     )
+
+
+def _shift(old: PolicyCard, new: PolicyCard, outcome: str) -> EffectShift:
+    relative = not (outcome in old.effect_in_unit and outcome in new.effect_in_unit)
+    before, after = (
+        (one.effect if relative else one.effect_in_unit)[outcome] for one in (old, new)
+    )
+    return EffectShift(policy=new.policy, before=before, after=after, relative=relative)

@@ -24,8 +24,8 @@ def evaluate(
     if not origins:
         spare = panel.grid.days_in(panel.steps - fewest_steps(panel))
         raise InvalidInput(
-            f"Only {spare} days are left over from what a fit needs. Shorten `horizon_days`, or "
-            "add more data.",
+            f"After the days that a fit needs, only {spare} are left to test on. Shorten "
+            "`horizon_days`, or add more data.",
             "horizon_days",
             options.horizon_days,
         )

@@ -50,7 +50,7 @@ def _usual_outcomes(panel: Panel) -> list[str]:
 def _outcomes(panel: Panel, options: TrainingOptions) -> tuple[str, ...]:
     typed = options.outcomes or _usual_outcomes(panel)
     if not typed:
-        message = f"There is no `cases` or `deaths`. Give `outcomes`: {', '.join(panel.columns)}."
+        message = f"Say which columns to predict in `outcomes`: {', '.join(panel.columns)}."
         raise InvalidInput(message, "outcomes")
     outcomes = dict.fromkeys(match("outcome", name, panel.columns, "outcomes") for name in typed)
     for name in outcomes:

@@ -86,6 +86,7 @@ def train(
         options=options,
         outcomes=list(spec.outcomes),
         outcome_types=list(spec.outcome_types),
+        spellings=dict(panel.spellings),
         dynamics=spec.dynamics,
         first=panel.first,
         until=panel.last,

@@ -29,6 +29,7 @@ class Findings(BaseModel):
     last: date
     columns: list[str] = Field(description="The numeric columns of `observations`.")
     kinds: dict[str, Kind] = Field({}, description="Where declared, or settled by the data.")
+    spellings: dict[str, str] = Field({}, description="Of columns with capitals to keep.")
     policies: list[str]
     region_count: int
     system_count: int = Field(description="0 unless the dataset is a cohort.")
@@ -44,6 +45,7 @@ class Findings(BaseModel):
             last=dataset.last,
             columns=dataset.columns,
             kinds=dataset.kinds,
+            spellings=dataset.spellings,
             policies=dataset.policy_names,
             region_count=regions.height,
             system_count=regions["system"].n_unique() if "system" in dataset.keys else 0,

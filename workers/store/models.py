@@ -4,10 +4,11 @@ from datetime import datetime
 from pathlib import Path
 
 import orjson
-from pydantic import Field
+from pydantic import Field, computed_field
 from sqlalchemy import Connection, select
 
 from model.core.card import Card
+from model.reports.words.card import CardWords, card_words
 from workers.catalog.database import AnyRow
 from workers.catalog.tables import NOW, champions, models
 from workers.catalog.versions import find_version, next_version, ref_of, stored_name
@@ -24,6 +25,11 @@ class ModelVersion(Card):
     champion: bool = Field(description="Whether the bare name means this version.")
     dataset: str = Field(description="The version that it was trained on.")
     created: datetime
+
+    @computed_field(description="The card's figures, rounded and ready to show.")  # type: ignore[prop-decorator]
+    @property
+    def shown(self) -> CardWords:
+        return card_words(self, self.dataset)
 
 
 def find_model(home: Home, ref: str) -> AnyRow:

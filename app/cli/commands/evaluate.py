@@ -24,8 +24,8 @@ def evaluate(
     """
     with server.connect("train") as client:
         evaluation = client.evaluate(dataset, **chosen(checks), **chosen(training))
-    if as_json:
-        say_json(evaluation)
-    else:
+        if as_json:
+            say_json(evaluation)
+            return
         say(f"Evaluated {training.method} on {evaluation['dataset']}.", "bold")
-        show_evaluation(evaluation)
+        show_evaluation(evaluation, client.dataset(evaluation["dataset"]))

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from model.core.forecaster import Forecaster
+from model.core.words import quoted
 from model.decisions.answer import LeftOut
 from model.decisions.plans.constraints import Constraints, Lever, Run
 from model.decisions.plans.search import Choice, Menu
@@ -53,7 +54,7 @@ class Levers:
         """Take the lever on, or say why not."""
         limits = self._limits
         if not (runs := limits.runs(lever)):
-            return "Its earliest start, shortest duration and exclusions leave it no room."
+            return "No run of it fits its earliest start, its shortest duration and its exclusions."
         plan = limits.resolve(runs[:1])
         if not limits.added(plan)[0].any():
             return "It is already in force wherever a plan could add it."
@@ -133,5 +134,5 @@ def unsupported(limits: Constraints, plan: Resolved, policies: Sequence[int]) ->
         for item in evidence(plan)
         if item.policy in beside and item.grades[plan.record.outcomes[limits.outcome]] == "none"
         for reason in [one for one in item.reasons if one not in beside[item.policy]]
-        or [f"The grade of {item.policy} is none."]
+        or [f"The data cannot tell the effect of {quoted(item.policy)}."]
     ]

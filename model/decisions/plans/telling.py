@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from model.core.words import listed, period, quoted, spaced
+from model.core.words import listed, period, quoted
 from model.decisions.answer import Plan
 from model.decisions.plans.constraints import Constraints
 from model.decisions.plans.search import Menu
@@ -40,7 +40,7 @@ def plan_of(
         figures["relative_effect"] = shown("Change", share, percent)
     if per_avoided:
         label = "Cost per {} avoided" if limits.sign > 0 else "Cost per extra {}"
-        figures["cost_per_avoided"] = unit_cost(label, outcome, per_avoided)
+        figures["cost_per_avoided"] = unit_cost(label, telling, per_avoided)
     return Plan(
         scenario=plan.scenario,
         edits=[describe(edit, plan) for edit in plan.scenario.edits],
@@ -54,8 +54,8 @@ def plan_of(
         sentence=telling.sentence(numbers),
         figures=figures,
         cautions=[
-            *about_the_grade(outcome.name, joint_grade(plan, grounds, outcome.name)),
-            *about_the_effect(outcome.name, numbers),
+            *about_the_grade(plan.card, outcome.name, joint_grade(plan, grounds, outcome.name)),
+            *about_the_effect(plan.card, outcome.name, numbers),
         ],
         evidence=grounds,
     )
@@ -67,9 +67,10 @@ def question_of(limits: Constraints, request: RecommendationRequest) -> str:
     budget = "at any cost"
     if request.budget is not None:
         budget = f"at a cost of at most {exact(request.budget)}"
+    outcome = limits.unplanned.card.said(record.outcomes[limits.outcome])
     begun = "".join(f" First: {describe(edit, limits.unplanned)}." for edit in request.edits)
     return (
-        f"How to {request.goal} {spaced(record.outcomes[limits.outcome])} with {policies} in "
+        f"How to {request.goal} {outcome} with {policies} in "
         f"{places(record, request.regions)}, {period(record.grid, window.start, window.end)}, "
         f"{budget}.{begun}"
     )

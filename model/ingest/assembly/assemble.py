@@ -9,6 +9,7 @@ import polars as pl
 from model.core.errors import InvalidInput
 from model.core.grid import TimeGrid
 from model.core.names import fold
+from model.core.words import as_written
 from model.ingest.assembly import levels, on_off, slips, steps
 from model.ingest.assembly import observations as series
 from model.ingest.assembly.duplicates import distinct
@@ -61,7 +62,18 @@ class Assembly:
             totals,
             self.options,
             tuple(notes),
+            self._spellings(observations.columns[len(roster.keys) + 1 :]),
         )
+
+    def _spellings(self, columns: list[str]) -> dict[str, str]:
+        found = dict(self.previous.spellings) if self.previous else {}
+        # Where every header is in capitals, they mark no abbreviation.
+        if (table := self.tables.get("observations")) and not "".join(table.header_row).isupper():
+            for column in columns:
+                said = as_written(table.headers.get(column, ""))
+                if fold(said) == column and said != said.lower():
+                    found[column] = said
+        return found
 
     @cached_property
     def _roster(self) -> Roster:

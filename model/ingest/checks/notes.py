@@ -15,9 +15,9 @@ from model.ingest.meaning.kinds import counts_people, named_kind
 
 _OTHERWISE = " If that is wrong for an outcome, say so with the option `kinds`."
 _TREATED = {
-    "count": "Read as counts, which are summed over time and regions: {}." + _OTHERWISE,
-    "stock": "Read as stocks, which are averaged over time: {}." + _OTHERWISE,
-    "rate": "Read as rates, which are averaged over time and regions: {}." + _OTHERWISE,
+    "count": "Columns read as counts, which are summed over time and regions: {}." + _OTHERWISE,
+    "stock": "Columns read as stocks, which are averaged over time: {}." + _OTHERWISE,
+    "rate": "Columns read as rates, which are averaged over time and regions: {}." + _OTHERWISE,
     None: "The data does not show whether these are counts, stocks or rates: {}. To use one as an "
     "outcome, say which it is with the option `kinds`.",
 }

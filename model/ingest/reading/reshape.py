@@ -47,7 +47,8 @@ def _from_header(table: Table, options: ReadOptions) -> Table | None:
         list(days), index=[ROW, *others], variable_name="date", value_name=outcome
     )
     rows = rows.with_columns(pl.col("date").replace_strict(days))
-    return replace(table, cells=rows, headers=table.headers | {"date": "date", outcome: outcome})
+    headers = table.headers | {"date": "date", outcome: options.values}
+    return replace(table, cells=rows, headers=headers)
 
 
 def _from_parts(table: Table, options: ReadOptions) -> Table:

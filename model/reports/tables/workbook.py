@@ -9,7 +9,7 @@ import polars as pl
 from rustpy_xlsxwriter import Format, write_worksheets
 
 from model.core.errors import TooLarge
-from model.core.words import capital, long_date, spaced
+from model.core.words import capital, long_date
 from model.reports.figures import figure, in_line
 from model.reports.words.question import NO_EDIT
 from model.scenarios.answer import Answer
@@ -77,8 +77,7 @@ def _lines(answer: Answer) -> Iterator[tuple[str, str]]:
     yield from (("Edit", edit) for edit in question.edits or [NO_EDIT])
     yield from (("Edit in the baseline", edit) for edit in question.against or ())
     yield "Totals cover", f"{capital(question.over)}, {question.period}"
-    for outcome, summary in answer.summary.items():
-        yield f"Answer for {spaced(outcome)}", summary.sentence
+    yield from ((f"Answer for {one.things}", one.sentence) for one in answer.summary.values())
     yield from (("Rule", rule.sentence) for rule in answer.rules)
     yield from (("Caution", caution.text) for caution in answer.cautions)
     for summary in answer.summary.values():

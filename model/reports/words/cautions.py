@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from model.core.card import Grade
+from model.core.card import Card, Grade
 from model.core.words import counted, listed, long_date, quoted, spaced
 from model.reports.words.changes import nothing_words
 from model.reports.words.notes import pressing_notes
@@ -35,10 +35,11 @@ def caution(kind: CautionKind, text: str, outcome: str | None = None) -> Caution
 
 def cautions(resolved: Resolved, summaries: Mapping[str, Numbers]) -> list[Caution]:
     """The gravest first. Each summary has its `grade`."""
+    card = resolved.card
     return [
-        *(c for name, one in summaries.items() for c in about_the_grade(name, one["grade"])),
+        *(c for name, one in summaries.items() for c in about_the_grade(card, name, one["grade"])),
         *about_the_edits(resolved),
-        *(c for name, one in summaries.items() for c in about_the_effect(name, one)),
+        *(c for name, one in summaries.items() for c in about_the_effect(card, name, one)),
         *about_the_basis(resolved),
     ]
 
@@ -47,9 +48,9 @@ def for_outcome(found: list[Caution], outcome: str) -> list[Caution]:
     return [one for one in found if one["outcome"] in (None, outcome)]
 
 
-def about_the_grade(outcome: str, grade: Grade | None) -> Iterator[Caution]:
+def about_the_grade(card: Card, outcome: str, grade: Grade | None) -> Iterator[Caution]:
     if grade in _EVIDENCE:
-        yield caution("evidence", _EVIDENCE[grade].format(spaced(outcome)), outcome)
+        yield caution("evidence", _EVIDENCE[grade].format(card.said(outcome)), outcome)
 
 
 def about_the_shares(outcome: str, grounds: list[Evidence]) -> Iterator[Caution]:
@@ -95,7 +96,7 @@ def _unchanged(resolved: Resolved, world: World) -> Iterator[tuple[CautionKind, 
     for text in texts[:_MOST_IDLE]:
         yield "unchanged", text
     if more := len(texts[_MOST_IDLE:]):
-        yield "unchanged", f"The edits change less than they ask in {counted(more, 'more way')}."
+        yield "unchanged", f"The edits also have no effect in {counted(more, 'other case')}."
 
 
 def _left_out(resolved: Resolved, world: World) -> Iterator[tuple[CautionKind, str]]:
@@ -117,8 +118,8 @@ def _left_out(resolved: Resolved, world: World) -> Iterator[tuple[CautionKind, s
         editable = long_date(resolved.record.grid.first_date_in(history))
         yield (
             "clipped",
-            f"{some(early, 'begins', 'begin')} before {editable}. The model needs the days before "
-            "then as history, so they stay as recorded and the answer leaves that part out.",
+            f"{some(early, 'begins', 'begin')} before {editable}. The model needs the earlier "
+            "days as history, so they cannot be edited, and the answer leaves that part out.",
         )
     if late := sum(start > last and start >= history for start in starts):
         yield (
@@ -128,15 +129,15 @@ def _left_out(resolved: Resolved, world: World) -> Iterator[tuple[CautionKind, s
         )
 
 
-def about_the_effect(outcome: str, numbers: Numbers) -> Iterator[Caution]:
-    things, effect = spaced(outcome), numbers["effect"]
+def about_the_effect(card: Card, outcome: str, numbers: Numbers) -> Iterator[Caution]:
+    things, effect = card.said(outcome), numbers["effect"]
     if numbers.get("readings"):
         yield caution(
             "readings",
-            f"The data allows two readings for {things}, and the interval covers both. Timing "
-            "alone compares regions that acted sooner with those that acted later. But the regions "
-            "also changed together, and that could be the policies' doing, or a season, or "
-            "people's own caution. The data cannot tell which.",
+            f"The data on {things} can be read in two ways, and the interval covers both. Most "
+            "regions acted at about the same time, and their course then changed together. The "
+            "data cannot tell whether the policies caused that change, or something else did, "
+            "such as the season or people's own caution.",
             outcome,
         )
     if effect["lower"] <= 0 <= effect["upper"] and effect["lower"] < effect["upper"]:

@@ -28,8 +28,8 @@ def changes(resolved: Resolved) -> list[Entry]:
     allowed = between(asked, history, OPEN)
     late = allowed.start > resolved.window.end
     editable = long_date(record.grid.first_date_in(history))
-    too_early = f"Clipped, as days before {editable} are history that the model needs: "
-    too_late = "After the window, so without effect on it: "
+    too_early = f"Left out, because the days before {editable} cannot be edited: "
+    too_late = "Not counted, because it comes after the window: "
     unchanged = idle(record, resolved.world, resolved.window)
     return [
         *_runs(record, allowed.take(~late), None, ""),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from model.core.words import duration, listed, long_date, quoted, spaced, step_name
+from model.core.words import duration, listed, long_date, quoted, step_name
 from model.reports.words.changes import region_words
 from model.reports.words.question import assumed
 from model.scenarios.answer import Note
@@ -37,11 +37,12 @@ def standing_assumptions(resolved: Resolved) -> list[str]:
     baseline = "is what was reported"
     if resolved.against:
         baseline = "is the model's estimate under the baseline's own edits, from what was reported"
-    alone = ["The data has no flows between regions, so an edit in one does nothing in another."]
+    outcomes = listed([*map(resolved.card.said, resolved.record.outcomes)])
+    alone = ["The data has no flows between regions, so an edit affects only its own regions."]
     return [
         f"The baseline {baseline} up to {long_date(resolved.as_of)}. The scenario differs from it "
         "only by the edits: no other policy reacts to them.",
-        f"Effects are learned from how reported {spaced(listed(resolved.record.outcomes))} moved "
+        f"Effects are learned from how reported {outcomes} moved "
         "after policies changed, not from a trial. Anything unrecorded that changed along with a "
         "policy, in the same regions, is counted as its effect.",
         *alone * (resolved.is_partial and not resolved.can_spill),
@@ -73,8 +74,10 @@ def _forecast(resolved: Resolved) -> Iterator[Note]:
             "they stood."
         )
         if (ahead := grid.days_in(steps)) > (tested := _tested_days(resolved)):
-            trial = f"tested only to {duration(grid, tested)}" if tested else "never tested"
-            text += f" It runs {duration(grid, ahead)} ahead, and its forecasts were {trial}."
+            trial = (
+                f"tested only up to {duration(grid, tested)} ahead" if tested else "never tested"
+            )
+            text += f" It runs {duration(grid, ahead)} ahead, but the model was {trial}."
         yield Note(kind="forecast", text=text)
 
 
@@ -94,9 +97,9 @@ def _missing(resolved: Resolved) -> Iterator[Note]:
         if count := np.count_nonzero(missing):
             yield Note(
                 kind="missing",
-                text=f"Missing values of {spaced(outcome)} in the window: {count:,}, in "
-                f"{region_words(record, missing.any(axis=0), 4)}. Totals use the model's estimate "
-                "for them.",
+                text=f"Missing values of {resolved.card.said(outcome)} in the window: {count:,}, "
+                f"in {region_words(record, missing.any(axis=0), 4)}. Totals use the model's "
+                "estimate for them.",
             )
 
 
@@ -106,7 +109,7 @@ def _unanswerable(resolved: Resolved, among: np.ndarray) -> Iterator[Note]:
         yield Note(
             kind="unanswerable",
             text=f"There is no answer for {region_words(record, flags)}: no "
-            f"{spaced(record.outcomes[0])} had been reported there by "
+            f"{resolved.card.said(record.outcomes[0])} had been reported there by "
             f"{long_date(min(resolved.as_of, resolved.end))}, so there is nothing for a "
             "policy to raise or lower.",
         )
@@ -132,8 +135,8 @@ def _about_the_model(resolved: Resolved) -> Iterator[Note]:
     if policies := resolved.record.unmodelled_policies:
         yield Note(
             kind="unknown_policies",
-            text=f"The model was trained without {listed([*map(quoted, policies)])}. Retrain to "
-            "take that in.",
+            text=f"The model was trained without {listed([*map(quoted, policies)])}. Train it "
+            "again to include that.",
         )
     if retrain := resolved.card.retrain:
         yield Note(kind="retrain", text=retrain)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from model.core.words import duration, listed, long_date, period, quoted, spaced
+from model.core.words import duration, listed, long_date, period, quoted
 from model.reports.figures import exact, figure
 from model.scenarios.calendar.operations import (
     Add,
@@ -75,17 +75,20 @@ def describe(edit: Edit, resolved: Resolved) -> str:
         case Assume():
             return f"Assume that {assumed(edit, resolved)} {where} {when}"
         case Follow():
-            return f"Impose {what}{_at(edit.level)} {_trigger(edit, record)}, {where} {when}"
+            return f"Impose {what}{_at(edit.level)} {_trigger(edit, resolved)}, {where} {when}"
 
 
 def assumed(edit: Assume, resolved: Resolved) -> str:
     ratio = " to ".join(dict.fromkeys(figure(bound, 6) for bound in edit.ratio))
-    is_epidemic = resolved.card.dynamics == "contagion"
-    what = "transmission" if is_epidemic else spaced(listed(resolved.record.outcomes))
+    card = resolved.card
+    what = (
+        "transmission" if card.dynamics == "contagion" else listed([*map(card.said, card.outcomes)])
+    )
     return f"{quoted(edit.name)} multiplies {what} by {ratio}"
 
 
-def _trigger(rule: Follow, record: Record) -> str:
+def _trigger(rule: Follow, resolved: Resolved) -> str:
+    record = resolved.record
     outcome = record.outcome_types[record.outcome_names.one(rule.outcome, "outcome")]
     unit = ""
     if outcome.kind == "count":
@@ -94,7 +97,8 @@ def _trigger(rule: Follow, record: Record) -> str:
     if rule.shortest_days > 1:
         least = f", for at least {_length(record, rule.shortest_days)} each time"
     return (
-        f"when the figure for {spaced(outcome.name)} passes {exact(rule.on_above)}{unit}{least}, "
+        f"when the figure for {resolved.card.said(outcome.name)} passes "
+        f"{exact(rule.on_above)}{unit}{least}, "
         f"and lift it when that falls under {exact(rule.off_below)}"
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from model.core.axes import Index
 from model.core.outcome import Outcome
-from model.core.words import capital, counted, listed, long_date, period, spaced, step_name
+from model.core.words import capital, counted, listed, long_date, period, step_name
 from model.reports.figures import Bounds, amount, figure, scaled, shown
 from model.scenarios.data.record import PEOPLE
 from model.scenarios.resolve import Resolved
@@ -40,8 +40,12 @@ class Telling:
         return self.resolved.edited_within
 
     @property
+    def name(self) -> str:
+        return self.resolved.card.said(self.outcome.name)
+
+    @property
     def things(self) -> str:
-        return spaced(self.outcome.name) + (f" per {PEOPLE:,} people" if self.per_people else "")
+        return self.name + (f" per {PEOPLE:,} people" if self.per_people else "")
 
     @property
     def has_percent(self) -> bool:
@@ -68,7 +72,7 @@ class Telling:
         text = self.claim(own, where, self._when(staggered=self.outcome.kind == "rate"))
         spilt = numbers["spillover"]["median"]
         if abs(spilt) > _WORTH_SAYING * abs(numbers["effect"]["median"]) or numbers.get("readings"):
-            text += f" With spillover, {self.size(effect)}{whole or ' in all regions'}"
+            text += f" Counting spillover, it is {self.size(effect)}{whole or ' in all regions'}"
             text += f"{self.within(effect)}."
         return text + self._readings(numbers)
 
@@ -124,7 +128,7 @@ class Telling:
             firsts = np.maximum(changed[self.edited], first)
             if firsts.min() < firsts.max():
                 last = step_name(grid, window.end)
-                return f"on average, from each one's first change until the end of {last}"
+                return f"on average, from each region's first change until the end of {last}"
             first = int(firsts[0])
         return self._period(first)
 
@@ -149,7 +153,7 @@ class Telling:
             scaled(readings[name], self.factor(self.over)) for name in ("timing", "credited")
         )
         return (
-            f" Timing alone shows {self.size(timing)}{self.within(timing)}; crediting the policies "
-            f"with the change that all regions shared gives {self.size(credited)}"
-            f"{self.within(credited)}."
+            f" Comparing early regions with late ones gives {self.size(timing)}"
+            f"{self.within(timing)}. If the policies also caused the change that all regions "
+            f"shared, it is {self.size(credited)}{self.within(credited)}."
         )

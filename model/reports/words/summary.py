@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from model.core.outcome import Outcome
-from model.core.words import capital, duration, spaced, step_name
+from model.core.words import capital, duration, step_name
 from model.reports.figures import (
     Bounds,
     Figure,
@@ -38,7 +37,7 @@ def summary_words(
     """A `summary.Shown`. `regions` is the outcome's `answer.RegionTotals`."""
     figures = [*_totals(telling, numbers), *_peaks(telling, numbers), *_growth(numbers)]
     if cost:
-        figures += _costs(telling.outcome, cost, numbers.get("cost_per_avoided"))
+        figures += _costs(telling, cost, numbers.get("cost_per_avoided"))
     return {
         "sentence": telling.sentence(numbers),
         "unit": f"{'Total' if telling.outcome.kind == 'count' else 'Average'} {telling.things}",
@@ -51,7 +50,7 @@ def _totals(telling: Telling, numbers: Numbers) -> Figures:
     factor, effect = telling.factor(telling.over), numbers["effect"]
     whole = " overall" if telling.resolved.is_partial else ""
     for name in _WORLDS:
-        yield name, shown(capital(name), scaled(numbers[name], factor), amount)
+        yield name, shown(capital(name) + whole, scaled(numbers[name], factor), amount)
     yield "effect", shown(f"Effect{whole}", scaled(effect, factor))
     if telling.has_percent and (share := numbers["relative_effect"]):
         yield "relative_effect", shown(f"Change{whole}", share, percent)
@@ -63,31 +62,36 @@ def _totals(telling: Telling, numbers: Numbers) -> Figures:
         ):
             yield name, shown(label, scaled(numbers[name], telling.factor(where)))
     if telling.outcome.kind == "rate" and (average := numbers.get("average_effect")):
-        yield "average_effect", shown("Effect in an edited region, once changed", average)
+        yield "average_effect", shown("Average effect in edited regions", average)
     if whole and telling.has_percent and (share := numbers.get("relative_in_edited")):
         # Unlike a rate's average effect, just above it, this counts the steps before a change.
-        when = ", whole period" if telling.outcome.kind == "rate" else ""
+        when = " over the whole period" if telling.outcome.kind == "rate" else ""
         yield "relative_in_edited", shown(f"Change in edited regions{when}", share, percent)
     if effect["lower"] < effect["upper"]:
         odds = chance(numbers["probability_of_decrease"])
         yield "probability_of_decrease", stated("Chance that the scenario is lower", odds)
     if readings := numbers.get("readings"):
-        yield "timing", shown("Effect from timing alone", scaled(readings["timing"], factor))
+        yield (
+            "timing",
+            shown(
+                "Effect from comparing early and late regions", scaled(readings["timing"], factor)
+            ),
+        )
         credited = scaled(readings["credited"], factor)
-        yield "credited", shown("Effect if the shared change is credited", credited)
+        yield "credited", shown("Effect if the policies caused the shared change", credited)
 
 
 def _peaks(telling: Telling, numbers: Numbers) -> Figures:
     resolved, factor = telling.resolved, telling.factor(telling.over)
     grid, above = resolved.record.grid, numbers.get("days_above")
     if (peak := numbers.get("peak")) and (above or resolved.card.dynamics == "contagion"):
-        each = f" a {grid.step}" if telling.outcome.kind == "count" else ""
+        each = f" in one {grid.step}" if telling.outcome.kind == "count" else ""
         for name in _WORLDS:
             day: date = peak[f"{name}_date"]["median"]
             step = grid.step_of(day)
             when = step_name(grid, step) if grid.by_month else f"{_short(day)} {day.year}"
             if step >= resolved.window.end - resolved.record.week // 2:
-                when = "the window's end"
+                when = "at the end"
             label = f"{capital(name)} peak{each} ({when})"
             yield f"peak_{name}", shown(label, scaled(peak[name], factor), amount)
     if above:
@@ -99,7 +103,7 @@ def _peaks(telling: Telling, numbers: Numbers) -> Figures:
             share = above[f"probability_{name}"]
             # What was observed is no matter of chance.
             is_past = resolved.window.end <= resolved.record.as_of and not resolved.against
-            facts = {0: "it did not", 1: "it did"} if is_past and name == "baseline" else {}
+            facts = {0: "not passed", 1: "passed"} if is_past and name == "baseline" else {}
             odds = facts.get(share, chance(share))
             label = f"{capital(name)}: chance of passing {level}"
             yield f"probability_above_{name}", stated(label, odds)
@@ -109,7 +113,7 @@ def _growth(numbers: Numbers) -> Figures:
     if growth := numbers.get("growth"):
         days = f"{_short(growth['start'])} to {_short(growth['end'])}"
         for name in _WORLDS:
-            label = f"{capital(name)} growth a day ({days})"
+            label = f"{capital(name)} daily growth ({days})"
             yield f"growth_{name}", shown(label, growth[name], lambda rate: percent(expm1(rate)))
         if reproduction := numbers.get("reproduction"):
             for name in _WORLDS:
@@ -121,16 +125,16 @@ def _short(day: date) -> str:
     return f"{day.day} {day:%b}"
 
 
-def _costs(outcome: Outcome, cost: Bounds, per_avoided: Numbers | None) -> Figures:
+def _costs(telling: Telling, cost: Bounds, per_avoided: Numbers | None) -> Figures:
     yield "cost", shown("Extra cost", cost, amount)
     if per_avoided:
         label = "Saved per extra {}" if cost["median"] < 0 else "Cost per {} avoided"
-        yield "cost_per_avoided", unit_cost(label, outcome, per_avoided)
+        yield "cost_per_avoided", unit_cost(label, telling, per_avoided)
 
 
-def unit_cost(label: str, outcome: Outcome, bounds: Numbers) -> Figure:
+def unit_cost(label: str, telling: Telling, bounds: Numbers) -> Figure:
     """`label` has a place for the name of one unit of the outcome."""
-    things = spaced(outcome.name)
+    outcome, things = telling.outcome, telling.name
     average = "" if outcome.kind == "count" else "average "
     is_plural = outcome.kind == "count" and things.endswith("s")
     label = label.format(things[:-1] if is_plural else f"unit of {average}{things}")

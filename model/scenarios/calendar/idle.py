@@ -58,9 +58,9 @@ def _idle(record: Record, world: World, window: Window) -> Iterator[Idle]:
             yield Idle(number, next(iter(target.named), None), target.regions, reason)
 
     undone[world.asked.policy, world.asked.region] = False
-    reason = "the edits cancel out"
-    if record.grid.step != "day":
-        rule = f"a policy counts for a {record.grid.step} only if it is on for most of it"
+    reason, step = "the edits cancel out", record.grid.step
+    if step != "day":
+        rule = f"a policy counts for a {step} only if it is in force for most of that {step}"
         reason += f", or change too few days ({rule})"
     for policy in np.flatnonzero(undone.any(axis=1)).tolist():
         yield Idle(None, policy, undone[policy], reason)
@@ -70,7 +70,7 @@ def _reasons(
     edit: Edit, target: Target, tracks: list[Track], unchanged: np.ndarray
 ) -> dict[str, np.ndarray]:
     """Each with a flag for the regions that it fits."""
-    when = "then" if edit.start or edit.end else "there"
+    when = "in that period" if edit.start or edit.end else "there"
     match edit:
         case Scale(factor=1):
             return {"a factor of 1 changes nothing": unchanged}
@@ -95,7 +95,7 @@ def _reasons(
     return {
         lacking: unchanged & ~pinned & ~movable,
         same: unchanged & ~pinned & movable,
-        "a span in force on the data's first day cannot be shifted": pinned,
+        "it was already in force on the data's first day, so it has no start to move": pinned,
     }
 
 

@@ -165,4 +165,4 @@ def _extents(resolved: Resolved, shown: Precedent, policy: int, runs: Spans) -> 
     least, most = shown.lowest_level[policy], shown.highest_level[policy]
     if most and ((runs.level[on] < least) | (runs.level[on] > most)).any():
         levels = f"{least:g}" if least == most else f"{least:g} to {most:g}"
-        yield f"The scenario gives it a level that the data never showed. It was on at {levels}."
+        yield f"The scenario gives it a level that the data never showed. Its level was {levels}."

@@ -90,7 +90,7 @@ def test_a_yearly_rate_has_its_event_study_and_bars_that_move_by_years(server, t
         for year in years
         for law in [n == 0 and year >= 2001]
     ]
-    table = pl.DataFrame(rows, ["year", "region", "smoking_rate", "ban"], orient="row")
+    table = pl.DataFrame(rows, ["year", "region", "CO2 rate", "ban"], orient="row")
     table.write_csv(tmp_path / "observations.csv")
     server.upload("years", tmp_path)
     server.train("years")
@@ -100,14 +100,20 @@ def test_a_yearly_rate_has_its_event_study_and_bars_that_move_by_years(server, t
         tab.answered().bars("ban").press("ArrowLeft")
         expect(page.locator(".edits:not(.example)")).to_contain_text(f"{sooner} earlier")
     assert tab.answered().spans("ban") == ["Ban from 1999 onward, with 1 start"]
-    own = server.ask(tab.scenario | {"over": ["S0"]})["series"]["smoking_rate"]
+    own = server.ask(tab.scenario | {"over": ["S0"]})["series"]["co2_rate"]
     drawn = {trace.get("name"): trace["y"] for trace in tab.traces("Observed, baseline")}
     assert drawn["Effect"] == own["effect"]["median"]
-    assert drawn["Observed"] == pytest.approx(table["smoking_rate"][:20].to_list())
+    assert drawn["Observed"] == pytest.approx(table["CO2 rate"][:20].to_list())
 
-    (study,) = server.client.get("/v1/models/years").json()["evaluation"]["studies"]
+    card = server.client.get("/v1/models/years").json()
+    (study,) = card["evaluation"]["studies"]
     assert tab.go("Models").traces("Event study")[0]["y"] == [
         p["gap"] for p in study["event_study"]
     ]
     assert min(tab.traces("Placebo regions")[0]["y"]) == study["z"]
     expect(page.get_by_text("Plain difference in differences", exact=True)).to_be_visible()
+    (dots,) = tab.traces("Effect of each policy")
+    assert dots["x"] == [card["policies"][0]["effect_in_unit"]["co2_rate"]["median"]]
+    told = card["shown"]["outcomes"]["co2_rate"]["effects"]["ban"]
+    expect(page.get_by_role("row", name="Ban")).to_contain_text(told["value"] + told["range"])
+    assert "Backtest: mean error in CO2 rate" in page.locator("main").inner_text()

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from model.core.errors import InvalidInput
 from model.decisions.comparison import compare
 from model.decisions.request import ComparisonRequest
-from tests.model.scenarios.toy import Multiplier, answer, day, edit, panel_of, toy_model
+from tests.model.scenarios.toy import Multiplier, answer, card_of, day, edit, panel_of, toy_model
 
 PANEL = panel_of()
 CLOSURES, MASKS = edit("add", "closures", 30, 39), edit("add", "masks", 35, 150)
@@ -57,3 +59,11 @@ def test_a_mistake_names_its_option():
     assert refusal.value.field == "options.1.edits.0.policy"
     with pytest.raises(InvalidInput, match="same name"):
         compared({"name": "Option B"}, [MASKS])
+
+
+def test_the_verdict_says_when_nothing_is_known_of_an_option():
+    trained = replace(toy_model(PANEL), card=card_of(PANEL, closures={"grade": "none"}))
+    options = [{"edits": [CLOSURES]}, {"edits": [MASKS]}]
+    request = ComparisonRequest(model="toy@1", options=options)
+    verdict = compare(request, PANEL, trained, lambda _: None).sentences["cases"]
+    assert verdict.endswith("But the data cannot tell the effect of “Option A”.")

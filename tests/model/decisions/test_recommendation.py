@@ -166,7 +166,9 @@ def test_with_nothing_to_gain_there_is_no_plan_and_each_candidate_has_its_reason
     ]
     found = recommended(candidates=candidates, regions=["west"], goal="increase")
     assert found.plans == found.front == []
-    for left_out, why in zip(found.left_out, ["no room", "already in force", "0%"], strict=True):
+    for left_out, why in zip(
+        found.left_out, ["No run of it fits", "already in force", "0%"], strict=True
+    ):
         assert why in left_out.reason
     assert recommended(budget=0).plans == []
 

@@ -12,7 +12,7 @@ from model.core.scores import QUANTILES, weighted_interval_score
 from model.core.spans import Spans
 from model.effects.base import Diagnosis, OwnEvidence
 from model.evaluation.backtest import fold, scores
-from model.evaluation.grades import _card
+from model.evaluation.grades import Effect, _card
 from model.evaluation.support import Support, support_of
 from model.training.evaluate import evaluate
 
@@ -90,7 +90,9 @@ def test_a_card_shows_only_its_own_models_checks(trained, method):
         (OwnEvidence(z=-1, share=0.1), (-0.3, -0.1), ["none", "none"]),
     ],
 )
-def test_each_outcome_is_graded_by_the_policys_own_evidence(quick_model, own, deaths, grades):
+def test_each_outcome_is_graded_by_the_policys_own_evidence(
+    quick_model, small_world, own, deaths, grades
+):
     spec = quick_model().forecaster.spec.model_copy(update={"quick": False})
     effect = {
         name: Interval(median=-0.2, lower=lower, upper=upper)
@@ -98,5 +100,6 @@ def test_each_outcome_is_graded_by_the_policys_own_evidence(quick_model, own, de
     }
     support = Support(50, 20, 0.9, [], 0.9, [], 100, 100)
     diagnosis = Diagnosis({"masks": []}, own_evidence={"masks": own})
-    card = _card("masks", support, effect, effect, diagnosis, spec)
+    both = Effect(effect, {})
+    card = _card("masks", support, both, both, diagnosis, spec, small_world.panel)
     assert list(card.grades.values()) == grades

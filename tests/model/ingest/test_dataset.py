@@ -123,3 +123,13 @@ def test_the_real_tables_come_to_their_known_panel(us_covid):
     assert (panel.values.shape, panel.flows.weight.shape) == ((345, 51, 2), (345, 51 * 50))
     assert (len(panel.policies), len(panel.spans.start), panel.trait_names) == (12, 616, ())
     assert (panel.values < 0).sum(axis=(0, 1)).tolist() == [43, 80]
+
+
+def test_a_headers_inner_capitals_are_kept_through_storing_and_appending(read_alone, add, tmp_path):
+    first = read_alone("date,region,Real_GDP Growth,Cases\n2021-01-01,A,1.5,2\n")
+    store.save(first, tmp_path)
+    later = add(
+        store.load(tmp_path), observations="date,region,real_gdp_growth\n2021-01-02,A,2.5\n"
+    )
+    assert [*map(later.panel.said, later.columns)] == ["cases", "real GDP growth"]
+    assert read_alone("DATE,REGION,NEW_CASES\n2021-01-01,A,2\n").spellings == {}

@@ -156,7 +156,10 @@ def test_per_100k_divides_each_figure_by_the_people_that_it_is_about():
 def test_an_edit_that_was_already_so_has_no_grade_and_says_why():
     found = answer(PANEL, edit("add", "masks", 30, regions=["north"]))
     assert found["summary"]["cases"]["grade"] is None
-    assert "No change to “masks” in Oakdale: it was already on then." in told(found)["unchanged"]
+    assert (
+        "No change to “masks” in Oakdale: it was already on in that period."
+        in told(found)["unchanged"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -205,8 +208,8 @@ def test_two_readings_are_given_only_where_they_differ_much(times, differ):
     model.effects[:, model.credited] *= times
     found = answer(PANEL, edit("add", "closures", 30), end=day(39), forecaster=model)
     summary = found["summary"]["cases"]
-    assert ("Timing alone shows about 2,000 fewer" in summary["sentence"]) == differ
-    assert ("a season" in told(found).get("readings", "")) == differ
+    assert ("early regions with late ones gives about 2,000 fewer" in summary["sentence"]) == differ
+    assert ("the season" in told(found).get("readings", "")) == differ
     if differ:
         assert summary["readings"]["credited"]["median"] == pytest.approx(6000 * np.expm1(-2), 1e-3)
         assert summary["figures"]["credited"]["value"] == "\N{MINUS SIGN}5,200"

@@ -41,7 +41,7 @@ def test_totals_match_a_case_worked_by_hand():
     assert summary["probability_of_decrease"] == 0
     assert summary["sentence"] == (
         "About 220 more cases in north by 9 February 2020 (90%: 120 to 340). "
-        "With spillover, about 430 more in all regions (90%: 230 to 650)."
+        "Counting spillover, it is about 430 more in all regions (90%: 230 to 650)."
     )
     assert regions["edited"] == [True, False, False]
 

@@ -71,7 +71,7 @@ def test_removing_both_of_a_nested_pair_breaks_nothing():
         (
             edit("add", "masks", 40, 45, level=2),
             {},
-            "level that the data never showed. It was on at 1.",
+            "level that the data never showed. Its level was 1.",
         ),
     ],
 )

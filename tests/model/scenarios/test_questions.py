@@ -101,7 +101,7 @@ def test_peaks_and_days_above_come_from_each_draws_weekly_mean():
     assert (above["baseline"]["median"], above["scenario"]["median"]) == (31, 0)
     passing = height * np.exp(-0.4 * np.linspace(0.5, 1.5, 41)) > 355
     assert above["probability_scenario"] == passing.mean()
-    assert found["figures"]["probability_above_baseline"]["value"] == "it did"
+    assert found["figures"]["probability_above_baseline"]["value"] == "passed"
 
 
 def test_r_follows_from_the_growth_rate_and_the_generation_time():

@@ -189,7 +189,7 @@ def test_changes_list_what_took_effect_what_was_clipped_and_what_came_too_late()
         ([edit("remove", "testing")], "north", "already off"),
         ([edit("add", "masks", 25, 35)], "north", "already on"),
         ([edit("shift", "masks", 21, days=3)], "north", "does not begin"),
-        ([edit("shift", "closures", days=3)], "west", "first day cannot be shifted"),
+        ([edit("shift", "closures", days=3)], "west", "no start to move"),
         ([edit("shift", "masks", days=0)], "north", "as they were"),
         ([edit("reorder", policies=["masks", "testing"])], "south", "not all of the policies"),
         ([edit("add", "testing", 30), edit("remove", "testing")], "west", "cancel out"),

@@ -37,7 +37,7 @@ def test_bad_options_are_refused_with_the_fix(small_world, options, message):
         (lambda p: replace(p, running_totals=("cases",)), "running total"),
         (lambda p: replace(p, values=-p.values), "count or an amount"),
         (lambda p: replace(p, population=0 * p.population + 2), "above the population"),
-        (lambda p: replace(p, columns=("a", "b")), "Give `outcomes`: a, b"),
+        (lambda p: replace(p, columns=("a", "b")), "predict in `outcomes`: a, b"),
         (lambda p: p.with_policies([]), "no policies"),
         (lambda p: p.head(10), "days of data, and there are 10"),
     ],

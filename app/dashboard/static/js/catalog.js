@@ -2,7 +2,7 @@
 
 import { get } from "./lib/api.js";
 import { newestFirst } from "./lib/days.js";
-import { bareName } from "./lib/words.js";
+import { bareName, spellings } from "./lib/words.js";
 import { state } from "./state.js";
 
 export async function loadCatalog(signal) {
@@ -10,6 +10,8 @@ export async function loadCatalog(signal) {
     ["me", "models", "datasets"].map((path) => get(path, signal)),
   );
   Object.assign(state, { caller, models, datasets: newestFirst(datasets) });
+  for (const version of [...datasets, ...models])
+    for (const [column, said] of Object.entries(version.spellings)) spellings.set(column, said);
   const { world } = state;
   const isStored = world && cardOf(world.card.model) && versionOf(world.question.dataset);
   if (!isStored) state.world = null;

@@ -41,7 +41,7 @@ function deletion(collection, version) {
     return form(
       "stack",
       confirm,
-      hint("All of this goes, and cannot be brought back."),
+      hint("All of this will be deleted, and cannot be brought back."),
       facts([
         datasets.length > 0 && ["Datasets", datasets.join(", ")],
         ["Models", models.join(", ") || "None"],

@@ -8,7 +8,8 @@ import { strength } from "./lib/grades.js";
 const NAMED = 3;
 
 export function bestSupportedFirst({ policies, outcomes }) {
-  const size = (card) => Math.abs(card.effect[outcomes[0]]?.median ?? 0);
+  const size = (card) =>
+    Math.abs({ ...card.effect, ...card.effect_in_unit }[outcomes[0]]?.median ?? 0);
   return policies.toSorted((a, b) => strength(b.grade) - strength(a.grade) || size(b) - size(a));
 }
 

@@ -1,4 +1,4 @@
-// What the edits came to, and what the numbers rest on.
+// What the edits changed, and what the numbers rest on.
 
 import { fill, h } from "../lib/dom.js";
 import { card, footnotes, hint, reasons } from "../lib/widgets.js";
@@ -11,7 +11,7 @@ export function details() {
   const element = h(
     "div.columns.result",
     null,
-    card("What the edits came to", null, changes),
+    card("What the edits changed", null, changes),
     card("What the numbers rest on", null, notes),
   );
 

@@ -46,7 +46,9 @@ export function windowDialog() {
       null,
       dateField("Count from", "start", scenario.start),
       dateField("Count up to", "end", scenario.end),
-      hint("Left empty, the window follows the edits and covers their lag."),
+      hint(
+        "If you leave these empty, the window follows the edits and lasts until their effect has shown.",
+      ),
       regionField(picker, "Totals over"),
       asOfField(scenario),
       hint("After the last day of data that is used, the baseline is a forecast."),
@@ -82,7 +84,9 @@ export function costsDialog() {
   scenarioDialog(
     "What the policies cost",
     { read, onDone: setScenario },
-    hint("In your own units. The answer then gives its cost, and the cost of each unit avoided."),
+    hint(
+      "Give prices in any currency. The answer then says what the scenario costs, in all and for each unit of the outcome avoided.",
+    ),
     h("div.stack.scrolls", null, policies.map(fieldsOf)),
   );
 }

@@ -51,7 +51,8 @@ export function effectMap(world, layout, onChoose) {
   );
   const lacking = world.regions.length - points.length;
   const unplaced =
-    lacking > 0 && hint(`Not shown, for want of coordinates: ${counted(lacking, "region")}.`);
+    lacking > 0 &&
+    hint(`Not shown, because coordinates are missing: ${counted(lacking, "region")}.`);
 
   function show(rows) {
     effects = new Map(rows.map((row) => [row.region, row]));

@@ -75,7 +75,7 @@ export function attributionView(lifetime) {
     null,
     heading(
       "Which policy did it?",
-      "What the policies in force did, against lifting them all on the window's first day.",
+      "See what each policy contributed, compared with lifting them all on the window's first day.",
     ),
     h("section.card", null, form),
     result,

@@ -38,12 +38,12 @@ export function compareView(lifetime) {
   };
   events.addEventListener("change", onChange, { signal: lifetime });
   const about = hint(
-    "Left empty, the window is the one that holds every option's own. With all regions chosen, each option keeps the regions that it was asked over.",
+    "If you leave the dates empty, the window covers those of all the options. If you choose no regions, each option keeps its own.",
   );
   return h(
     "div.stack",
     null,
-    heading("Which is better?", "Up to four scenarios, on one window and from the same draws."),
+    heading("Which is better?", "Set up to four scenarios side by side, over the same period."),
     h("section.card", null, form, about),
     inquiry(lifetime, { form, read, answer, draw: comparison }),
   );

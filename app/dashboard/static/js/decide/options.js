@@ -131,7 +131,9 @@ function gaps(options, paired) {
     paired &&
     card(
       "One against another",
-      hint("From paired draws, so a gap can be clear where the intervals above overlap"),
+      hint(
+        "The same doubts affect both options, so a gap can be clear even where their intervals overlap",
+      ),
       table(["Options", "Difference", "In words", ""], own.map(row)),
     )
   );

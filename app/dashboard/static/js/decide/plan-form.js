@@ -109,7 +109,7 @@ export function planForm() {
     h("div.scrolls.tall", null, policies.map(candidate)),
     hint(
       "Costs are in your own units. ",
-      "A plan adds no policy where another of its exclusive group is on.",
+      "Policies in the same exclusive group are never run in one region at the same time.",
     ),
     submit("Search for plans"),
   );

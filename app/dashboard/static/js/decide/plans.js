@@ -72,12 +72,12 @@ function recommended(found) {
         null,
         planTable(found, found.plans, true),
         hint(
-          "Ranked by median effect, whatever their cost. Close plans may truly be in another order.",
+          "Plans are ranked by their median effect, whatever they cost. Where two are close, either could be the better one.",
         ),
         h(
           "details",
           null,
-          h("summary", null, "Every plan on the front, cheapest first"),
+          h("summary", null, "The best plan at each cost, cheapest first"),
           planTable(found, found.front),
         ),
       ),

@@ -15,7 +15,8 @@ export const cancelButton = (job) =>
   );
 
 function doing({ isAway, status, stage, seconds_left: left }) {
-  if (isAway) return "Out of touch with the server. The job goes on, and so will this page.";
+  if (isAway)
+    return "The server cannot be reached just now. The job carries on, and this page will keep trying.";
   if (status === "queued") return "Waiting for a worker";
   return (
     titled(stage ?? "working") + (left > 0 ? ` · about ${duration(Math.ceil(left))} left` : "")

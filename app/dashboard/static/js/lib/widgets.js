@@ -47,6 +47,8 @@ export const hint = (...children) => h("p.hint", null, children);
 export const estimate = ({ value, range }) =>
   h("span.estimate", null, h("strong", null, value), range && h("small", null, range));
 
+export const inLine = ({ value, range }) => (range ? `${value} (90%: ${range})` : value);
+
 /** An answer's words, with all that follows its first interval in lighter type. */
 export function sentences(text) {
   const [first, ...rest] = text.split(/(?<=\)\.)(?= )/);

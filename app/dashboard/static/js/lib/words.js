@@ -1,9 +1,12 @@
-// Names and numbers for labels, axes and tooltips. Edits, cautions and the figures of answers come
-// worded from the API.
+// Names and numbers for labels, axes and tooltips. Edits, cautions and the figures of answers and
+// cards come worded from the API.
 
 export const UNANSWERABLE = "nothing reported yet, so no answer";
 
-export const spaced = (name) => name.replaceAll("_", " ");
+/** Of the stored columns whose headers have capitals to keep, such as `GDP growth`. */
+export const spellings = new Map();
+
+export const spaced = (name) => spellings.get(name) ?? name.replaceAll("_", " ");
 
 export const titled = (name) => spaced(name).replace(/^./, (first) => first.toUpperCase());
 
@@ -28,7 +31,7 @@ export const signed = (value) => (value > 0 ? "+" : "") + figure(value);
 
 export const percent = (share) => `${signed(100 * share)}%`;
 
-export const bounds = ({ lower, upper }, format = signed) => `${format(lower)} to ${format(upper)}`;
+const bounds = ({ lower, upper }, format = signed) => `${format(lower)} to ${format(upper)}`;
 
 export const withBounds = (interval, format = signed) =>
   format(interval.median) +

@@ -3,7 +3,7 @@
 import { axisTitle, chart, COLOUR, rowAxis, rowsHeight } from "../lib/chart.js";
 import { h } from "../lib/dom.js";
 import { card, hint } from "../lib/widgets.js";
-import { amount, listed, spaced, titled } from "../lib/words.js";
+import { listed, spaced, titled } from "../lib/words.js";
 
 export function placebos({ evaluation: { placebos: checks, studies } }) {
   // Where there are studies, each has placebos of its own.
@@ -42,17 +42,23 @@ export function placebos({ evaluation: { placebos: checks, studies } }) {
       yaxis: rowAxis(checks.map((check) => MARKS[check.passed] + titled(check.policy))),
     }),
     hint(
-      "Dates that cannot have caused anything should show no effect. ",
+      "A policy should show no effect when it is given false dates: earlier ones, or those of other regions. ",
       failed.length > 0 && `Failed: ${listed(failed, Infinity)}. `,
-      passed + failed.length < checks.length && "A ? marks one with too few regions to check.",
+      passed + failed.length < checks.length &&
+        "A question mark means that there were too few regions to check.",
     ),
   );
 }
 
-export function backtests({ evaluation }, outcome, grid) {
+export function backtests({ evaluation, shown }, outcome, grid) {
   const test = evaluation.backtests.find((each) => each.outcome === outcome);
-  if (!test) return card("Backtests", null, hint("The record is too short to hold days out."));
-  const { overall, by_horizon: horizons, origins } = test;
+  if (!test)
+    return card(
+      "Backtests",
+      null,
+      hint("The data is too short to keep any of it back for a test."),
+    );
+  const [horizons, words] = [test.by_horizon, shown.outcomes[outcome].backtest];
   const x = horizons.map((scores) => grid.stepsIn(scores.days_ahead));
   const line = (name, key, color, dash) => ({
     name,
@@ -72,13 +78,12 @@ export function backtests({ evaluation }, outcome, grid) {
     mode: "lines",
     line: { color: COLOUR.rule, dash: "dash" },
   };
-  const from = listed(origins.map(grid.name));
   return h(
     "div.columns",
     null,
     card(
       `Backtest: mean error in ${spaced(outcome)}`,
-      hint(`${amount(overall.mae)} against ${amount(overall.naive_mae)} for the naive forecast`),
+      hint(words.error),
       chart("Backtest error by horizon", 15).draw(
         [
           line("This model", "mae", COLOUR.baseline),
@@ -86,13 +91,11 @@ export function backtests({ evaluation }, outcome, grid) {
         ],
         { showlegend: true, xaxis, yaxis: { rangemode: "tozero" } },
       ),
-      hint(
-        `Of each region's figure over ${grid.lasting(test.period_days)}, forecast from ${from} by a fit that had not seen them.`,
-      ),
+      hint(words.about),
     ),
     card(
       "Backtest: how often the 90% interval held",
-      hint(`${Math.round(100 * overall.coverage)}% overall`),
+      hint(words.coverage),
       chart("Backtest coverage by horizon", 15).draw(
         [line("This model", "coverage", COLOUR.baseline), aim],
         {

@@ -2,21 +2,20 @@
 
 import { axisTitle, chart, COLOUR, literal, whiskers } from "../lib/chart.js";
 import { h } from "../lib/dom.js";
-import { card, estimate, facts, hint, reasons } from "../lib/widgets.js";
-import { bounds, percent, signed, spaced, titled, withBounds } from "../lib/words.js";
+import { card, figures, hint, reasons } from "../lib/widgets.js";
+import { percent, signed, spaced, titled, withBounds } from "../lib/words.js";
 
-export const studies = ({ evaluation }, outcome, grid) =>
-  evaluation.studies.filter((study) => study.outcome === outcome).map((study) => one(study, grid));
+export const studies = ({ evaluation, shown }, outcome, grid) =>
+  evaluation.studies
+    .filter((study) => study.outcome === outcome)
+    .map((study) => one(study, shown.outcomes[outcome].studies[study.policy], grid));
 
-function one(study, grid) {
-  const { policy, outcome, difference_in_differences: plain } = study;
+function one(study, estimates, grid) {
+  const { policy, outcome } = study;
   return card(
     `${titled(policy)}: its effect on ${spaced(outcome)} where it was adopted`,
     null,
-    facts([
-      ["This model (90%)", estimate({ value: signed(study.estimate), range: bounds(study) })],
-      plain !== null && ["Plain difference in differences", estimate({ value: signed(plain) })],
-    ]),
+    figures(estimates),
     reasons(study.sentences),
     h(
       "div.columns",
@@ -89,7 +88,8 @@ function placeboRegions({ policy, placebo_regions: placebos, z }) {
       yaxis: { title: axisTitle("Standard errors") },
     }),
     hint(
-      "Grey regions never adopted it, and were treated as if they had. Orange should stand out.",
+      "Each grey bar is a region that never adopted the policy, analysed as if it had. ",
+      "The orange bar is the real adopters, and should stand out from the rest.",
     ),
   );
 }

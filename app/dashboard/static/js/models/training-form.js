@@ -17,7 +17,6 @@ import { fill, h } from "../lib/dom.js";
 import { hint } from "../lib/widgets.js";
 import { titled } from "../lib/words.js";
 import { state } from "../state.js";
-import { DYNAMICS } from "./card.js";
 
 const METHODS = [
   ["cagode", "CAG-ODE (default)"],
@@ -27,6 +26,10 @@ const METHODS = [
 const EFFORTS = [
   ["full", "Full: minutes"],
   ["quick", "Quick trial: seconds"],
+];
+const DYNAMICS = [
+  ["contagion", "Contagion: policies change growth"],
+  ["persistence", "Persistence: policies move the level"],
 ];
 const UNDECIDED = ["", "The training decides"];
 const DIRECTIONS = [
@@ -52,7 +55,7 @@ export function trainingForm(wanted, onTrain) {
     h("summary", null, "Declare which way a policy works"),
     hint(
       "A declaration is an assumption, not a finding, and answers that lean on it say so. ",
-      "Only the default method takes one.",
+      "Only the default method accepts declarations.",
     ),
     directions,
   );
@@ -129,7 +132,7 @@ function settingFields({ dynamics, generation_days: days, adjust_for: adjusted }
   const onchange = ({ target }) => (covariates.hidden = !target.value);
   const ways = [UNDECIDED, ["ticked", "Only the ticked columns"]];
   return [
-    field("Dynamics", select("dynamics", [UNDECIDED, ...Object.entries(DYNAMICS)], dynamics)),
+    field("Dynamics", select("dynamics", [UNDECIDED, ...DYNAMICS], dynamics)),
     numberField("Generation time in days", "generation_days", days, { placeholder: "About 5" }),
     field("Adjust effects for", select("adjusting", ways, adjusted && "ticked", { onchange })),
     covariates,

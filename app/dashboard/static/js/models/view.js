@@ -71,7 +71,7 @@ export function modelsView(lifetime) {
     null,
     heading(
       "Models",
-      "A model's bare name means its champion. Links and briefs keep the exact version.",
+      "The champion is the version that answers when a model is named without a number. Links and briefs name the exact version.",
     ),
     training && training.element,
     versions,
