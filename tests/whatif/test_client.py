@@ -46,6 +46,13 @@ def test_a_result_reads_as_its_sentences_and_users_text_stays_text(client, answe
     assert "<script>" not in shown
 
 
+def test_a_printed_answer_says_that_its_rule_never_fired_and_gives_the_threshold(client):
+    rule = {"op": "rule", "policy": "masks", "outcome": "cases", "on_above": 1e6, "off_below": 1e6}
+    printed = repr(client.ask("demo", [rule], end="2021-03-01", thresholds={"cases": 500}))
+    assert "The rule keeps “masks” in force for 0 days" in printed
+    assert "time above 500" in printed
+
+
 def test_frames_of_either_kind_give_the_same_dataset_as_a_file(client, tmp_path):
     columns = {"date": ["2019Q4", "2020Q1"], "region": ["06", "06"], "rate": [1.234, None]}
     columns |= {"law": [False, True], "cases": [3, 4]}

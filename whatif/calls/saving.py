@@ -16,6 +16,12 @@ def table_format(path: Path) -> str:
     return suffix
 
 
+def check_brief(brief: Path | None) -> Path | None:
+    if brief and brief.suffix.lower() not in (".html", ".htm"):
+        raise WhatifError(f"{brief} must end in .html. For a PDF, print it from a browser.")
+    return brief
+
+
 def save(target: Path, blocks: Iterable[bytes]) -> None:
     """An earlier file is replaced only by a whole new one. A device or a pipe is written to."""
     if target.exists() and not target.is_file():

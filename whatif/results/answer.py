@@ -61,28 +61,31 @@ class Answer(Reply):
         format = table_format(Path(file))
         self._connection.download(self._path("hubverse"), Path(file), format=format)
 
-    def save_brief(self, file: str | PathLike[str], *, per_100k: bool = False) -> None:
-        """One self-contained HTML page."""
-        self._connection.download(self._path("brief"), Path(file), per_100k=per_100k)
+    def save_brief(
+        self, file: str | PathLike[str], outcome: str | None = None, *, per_100k: bool = False
+    ) -> None:
+        """One self-contained HTML page, which leads with `outcome`."""
+        self._save_brief(self._path("brief"), Path(file), outcome, per_100k)
 
     def _path(self, part: str) -> str:
         return f"/v1/scenarios/{self['id']}/{part}"
 
     def _outcome(self, name: str | None) -> str:
-        if name is not None and name not in self.outcomes:
+        found = "_".join(name.casefold().split()) if name else self.outcomes[0]
+        if found not in self.outcomes:
             raise WhatifError(f"No outcome {name!r}. Choose from {', '.join(self.outcomes)}.")
-        return name or self.outcomes[0]
+        return found
 
     def _headlines(self) -> list[str]:
-        return [summary["sentence"] for summary in self["summary"].values()]
+        return [each["sentence"] for each in (*self["summary"].values(), *self.get("rules", ()))]
 
     def _shown(self) -> Rows:
-        return [
-            {"outcome": name, "evidence": summary.get("grade")}
-            | {
-                figure["label"].lower(): figure
-                for key, figure in summary.get("figures", {}).items()
-                if key in (*_TOTALS, "edited_regions", "average_effect")
-            }
-            for name, summary in self["summary"].items()
-        ]
+        """A column for each outcome. Not every outcome has every figure."""
+        units = [summary["unit"] for summary in self["summary"].values()]
+        rows: dict[str, dict[str, Any]] = {}
+        for unit, summary in zip(units, self["summary"].values(), strict=True):
+            cells = {figure["label"]: figure for figure in summary["figures"].values()}
+            for label, cell in ({"Evidence": summary["grade"]} | cells).items():
+                if cell:
+                    rows.setdefault(label, {"": label} | dict.fromkeys(units))[unit] = cell
+        return list(rows.values())

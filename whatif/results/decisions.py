@@ -32,7 +32,9 @@ class Batch(Reply):
         return f"/v1/batches/{self['id']}/results"
 
     def _headlines(self) -> list[str]:
-        return [f"{self['result']['scenarios']:,} scenarios, of which {self.failed:,} failed."]
+        counts = f"{self['result']['scenarios']:,} scenarios, of which {self.failed:,} failed."
+        why = " Its column `error` says why a scenario failed." * bool(self.failed)
+        return [f"{counts} `table()` gives the results.{why}"]
 
 
 class Comparison(Reply):
@@ -51,9 +53,10 @@ class Comparison(Reply):
         rows = [{k: d[k] for k in kept} | flat(d, ["effect"]) for d in self["differences"]]
         return self._frame(rows, frames)
 
-    def save_brief(self, file: str | PathLike[str], *, per_100k: bool = False) -> None:
-        path = f"/v1/comparisons/{self['id']}/brief"
-        self._connection.download(path, Path(file), per_100k=per_100k)
+    def save_brief(
+        self, file: str | PathLike[str], outcome: str | None = None, *, per_100k: bool = False
+    ) -> None:
+        self._save_brief(f"/v1/comparisons/{self['id']}/brief", Path(file), outcome, per_100k)
 
     @property
     def cautions(self) -> list[str]:
@@ -113,7 +116,12 @@ class Recommendation(Reply):
 
     def _shown(self) -> Rows:
         return [
-            {"plan": " ".join(plan.get("edits", plan["policies"]))}
+            {"plan": rank, "policies": ", ".join(plan["policies"])}
             | {key: plan.get("figures", {}).get(key) for key in ("cost", "effect")}
-            for plan in self["plans"]
+            for rank, plan in enumerate(self["plans"], 1)
         ]
+
+    def _footnotes(self) -> list[str]:
+        edits = [f"Plan 1: {edit}." for plan in self["plans"][:1] for edit in plan.get("edits", ())]
+        left_out = [f"Left out {one['policy']}. {one['reason']}" for one in self["left_out"]]
+        return [*edits, *left_out, *super()._footnotes()]

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from io import BytesIO
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from whatif.calls.connection import Connection, Json
+from whatif.calls.saving import check_brief
 
 Frames = Literal["polars", "pandas"]
 Rows = list[dict[str, Any]]
 
-_SHOWN = 20
+_SHOWN = 30
 """Rows of a table in the readable form."""
 
 
@@ -49,27 +51,44 @@ class Reply(dict[str, Any]):
         """The table of the readable form, in the API's own words and rounding."""
         return []
 
+    def _footnotes(self) -> list[str]:
+        if not self.keys() >= {"model", "dataset", "as_of"}:
+            return []
+        return [f"Model {self['model']}, with the data of {self['dataset']} up to {self['as_of']}."]
+
+    def _parts(self) -> tuple[Rows, list[str]]:
+        """The rows that are shown, and the lines under them."""
+        rows = self._shown()
+        cut = [f"These are the first {_SHOWN} of {len(rows):,} rows."] * (len(rows) > _SHOWN)
+        return rows[:_SHOWN], [*cut, *self._footnotes()]
+
     def __repr__(self) -> str:
-        rows = self._shown()[:_SHOWN]
+        rows, footnotes = self._parts()
         cells = [list(rows[0]), *([_text(v) for v in row.values()] for row in rows)] if rows else []
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-        lines = [*self._headlines(), *self.cautions, *table]
+        lines = [*self._headlines(), *self.cautions, *table, *footnotes]
         return "\n".join("".join(filter(str.isprintable, line)) for line in lines) or repr({**self})
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
 
     def _repr_html_(self) -> str:
-        rows = self._shown()[:_SHOWN]
+        rows, footnotes = self._parts()
         body = (_tagged("td", map(_text, row.values())) for row in rows)
         table = "".join(
             f"<tr>{row}</tr>" for row in (_tagged("th", rows[0] if rows else ()), *body)
         )
         headlines = "".join(f"<p><b>{escape(line)}</b></p>" for line in self._headlines())
         return (
-            f"<div>{headlines}<ul>{_tagged('li', self.cautions)}</ul><table>{table}</table></div>"
+            f"<div>{headlines}<ul>{_tagged('li', self.cautions)}</ul><table>{table}</table>"
+            f"{_tagged('p', footnotes)}</div>"
         )
+
+    def _save_brief(self, path: str, file: Path, outcome: str | None, per_100k: bool) -> None:
+        check_brief(file)
+        lead = {"outcome": outcome} if outcome else {}
+        self._connection.download(path, file, per_100k=per_100k, **lead)
 
     def _frame(self, rows: Rows | bytes | Mapping[str, Any], frames: Frames | None) -> Any:
         return frame_of(rows, frames or self._frames)

@@ -1,11 +1,11 @@
 """Datasets and models."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from whatif.calls.connection import segment
+from whatif.calls.connection import Json, segment
 from whatif.errors import WhatifError
 from whatif.results.reply import Frames, Reply, Rows, flat
 
@@ -59,8 +59,14 @@ class Card(Reply):
         return list(filter(None, [self.get("retrain"), *self.get("findings", ())]))
 
     def table(self, *, frames: Frames | None = None) -> Any:
-        """A row for each policy and outcome, with its effect and its evidence."""
-        return self._frame(self._shown(), frames)
+        """A row for each policy and outcome. An effect is in the outcome's unit or, where
+        `relative` is true, a share of it: -0.1 is 10% less."""
+        rows = []
+        for each, outcome, named in self._effects():
+            relative = self["shown"]["outcomes"][outcome]["relative"]
+            effect = each["effect" if relative else "effect_in_unit"][outcome]
+            rows.append(named | flat({"effect": effect}, ["effect"]) | {"relative": relative})
+        return self._frame(rows, frames)
 
     def export(self, file: str | PathLike[str]) -> None:
         """Save the model as one zip file, with the data that it was trained on."""
@@ -71,10 +77,21 @@ class Card(Reply):
         return [f"{self['model']}, {standing}: fitted on {self['dataset']} until {self['until']}."]
 
     def _shown(self) -> Rows:
+        told = self["shown"]["outcomes"]
         return [
-            {"policy": each["policy"], "outcome": outcome}
-            | {"evidence": each.get("grades", {}).get(outcome, each["grade"])}
-            | flat({"effect": effect}, ["effect"])
-            for each in self["policies"]
-            for outcome, effect in each["effect"].items()
+            named | {"effect": told[outcome]["effects"][each["policy"]]}
+            for each, outcome, named in self._effects()
         ]
+
+    def _footnotes(self) -> list[str]:
+        return [f"{told['title']}." for told in self["shown"]["outcomes"].values()]
+
+    def _effects(self) -> Iterator[tuple[Json, str, dict[str, Any]]]:
+        for outcome in self["outcomes"]:
+            for each in self["policies"]:
+                grade = each["grades"].get(outcome, each["grade"])
+                yield (
+                    each,
+                    outcome,
+                    {"policy": each["policy"], "outcome": outcome, "evidence": grade},
+                )

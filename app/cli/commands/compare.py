@@ -1,9 +1,10 @@
 from app.cli.parsing.command import App
-from app.cli.parsing.files import BriefFile, RequestFile, check_brief, check_targets, read_question
+from app.cli.parsing.files import BriefFile, RequestFile, check_targets, read_question
 from app.cli.parsing.options import AsJson, spread
 from app.cli.service.server import Server
 from app.cli.terminal import say_json
 from app.cli.views.decisions import show_comparison
+from whatif.calls.saving import check_brief
 
 app = App()
 

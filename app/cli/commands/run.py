@@ -8,7 +8,6 @@ from app.cli.parsing.files import (
     BriefFile,
     RequestFile,
     TableFile,
-    check_brief,
     check_targets,
     read_request,
 )
@@ -17,7 +16,7 @@ from app.cli.service.server import Server
 from app.cli.terminal import say_json
 from app.cli.views.answers import show_answer
 from model.core.errors import InvalidInput
-from whatif.calls.saving import table_format
+from whatif.calls.saving import check_brief, table_format
 
 app = App()
 

@@ -70,9 +70,3 @@ def check_targets(*targets: Path | None, source: IO[bytes] | None = None) -> Non
         if target.resolve() in taken:
             raise InvalidInput(f"{target} is named twice, and would be overwritten. Name another.")
         taken.add(target.resolve())
-
-
-def check_brief(brief: Path | None) -> Path | None:
-    if brief and brief.suffix.lower() not in (".html", ".htm"):
-        raise InvalidInput(f"{brief} must end in .html. For a PDF, print it from a browser.")
-    return brief
