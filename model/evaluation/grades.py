@@ -123,7 +123,7 @@ def _direction(study: Study, outcome: str) -> Verdict:
 def _separation(support: Support) -> Verdict:
     grade = _grade(support.separability, LEAST_SEPARABILITY)
     if grade == "good":
-        text = "It changed on its own often enough to tell its effect from other policies'."
+        text = "It changed on its own often enough for its effect to be told apart."
         if 0 < len(support.within) <= 2:
             outer = spaced(listed(support.within))
             text = f"It was only ever in force on top of {outer}, so its effect is what it added."

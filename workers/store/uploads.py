@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from model.core.errors import InvalidInput
-from model.ingest.common.note import Note, counted
+from model.core.words import counted
+from model.ingest.common.note import Note
 from model.ingest.common.problems import each_of
 from model.ingest.dataset import Dataset
 from model.ingest.options import ReadOptions, TableName

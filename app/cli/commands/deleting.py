@@ -10,7 +10,7 @@ from app.cli.parsing.options import spread
 from app.cli.service.server import Server
 from app.cli.terminal import say
 from model.core.errors import WhatifError
-from model.ingest.common.note import counted
+from model.core.words import counted
 from whatif.calls.connection import Json, segment
 
 

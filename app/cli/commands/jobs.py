@@ -11,7 +11,7 @@ from app.cli.parsing.options import AsJson, chosen, spread
 from app.cli.service.server import Server
 from app.cli.terminal import say, say_json, table, tell
 from model.core.errors import InvalidInput
-from model.ingest.common.note import counted
+from model.core.words import counted
 from whatif.calls.connection import segment
 from whatif.calls.saving import table_format
 

@@ -6,7 +6,7 @@ import typer
 from app.cli.parsing.command import App
 from app.cli.service.home import open_home
 from app.cli.terminal import say, section
-from model.ingest.common.note import counted
+from model.core.words import counted
 from workers.upkeep.prune import prune as prune_home
 
 app = App()

@@ -11,7 +11,7 @@ from app.cli.parsing.command import App
 from app.cli.parsing.options import spread
 from app.cli.terminal import say
 from model.core.errors import InvalidInput
-from model.ingest.common.note import counted
+from model.core.words import counted
 from model.simulators import epidemic, policy, tumour
 
 TRUTH_DAYS = 28

@@ -4,7 +4,8 @@ import re
 import shlex
 
 from app.cli.terminal import say, section, table
-from model.ingest.common.note import counted, listing
+from model.core.words import counted
+from model.ingest.common.note import listing
 from whatif.calls.connection import Json
 
 _WIDEST = 10

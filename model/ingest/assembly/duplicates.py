@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from model.core.words import counted
 from model.ingest.common.frames import same_as_before
-from model.ingest.common.note import counted
 from model.ingest.reading.table import ROW, Table
 
 

@@ -7,12 +7,13 @@ import polars as pl
 
 from model.core.errors import InvalidInput
 from model.core.names import fold, lookalikes
+from model.core.words import counted
 from model.ingest.assembly.roster import Roster, encoded, enum_of
 from model.ingest.assembly.slips import refuse_misspelt_policies
 from model.ingest.assembly.span_rows import END, FOREVER, LEVEL, START, covering, merged, overlaid
 from model.ingest.common import limits
 from model.ingest.common.frames import labels, names_of, same_as_before
-from model.ingest.common.note import counted, first_few, listing
+from model.ingest.common.note import first_few, listing
 from model.ingest.dataset import Dataset
 from model.ingest.reading.rows import is_on_off
 from model.ingest.reading.table import ROW, Table

@@ -48,8 +48,8 @@ def _meaning(dataset: Dataset) -> Iterator[Note]:
     if dataset.grid.by_month:
         yield Note(
             kind="steps",
-            message=f"Each row was taken for a {dataset.step}, so the first is {dataset.begins} to "
-            f"{dataset.first}. Answers date a {dataset.step} by its last day.",
+            message=f"Each row was read as a {dataset.step}, so the first runs from "
+            f"{dataset.begins} to {dataset.first}. Answers date a {dataset.step} by its last day.",
         )
     if dataset.step == "week":
         chosen = dataset.options.week_dated_by

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from model.core.words import counted
 from model.ingest.common.limits import EVERYONE
-from model.ingest.common.note import LISTED, Note, about, counted, first_few, listing
+from model.ingest.common.note import LISTED, Note, about, first_few, listing
 from model.ingest.dataset import Dataset
 from model.ingest.meaning.kinds import counts_people
 from model.ingest.reading.numbers import strays

@@ -20,10 +20,6 @@ class Note(BaseModel, frozen=True):
     dates: tuple[date, ...] = Field((), description=f"Those concerned, up to {LISTED}.")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listing(items: Sequence[str], total: int | None = None, shown: int = 5) -> str:
     """The first few of `total` items, and how many more there are."""
     more = (len(items) if total is None else total) - len(items[:shown])

@@ -8,8 +8,8 @@ import polars as pl
 
 from model.core.errors import InvalidInput, unknown_name
 from model.core.names import fold
+from model.core.words import counted
 from model.ingest.common import limits
-from model.ingest.common.note import counted
 from model.ingest.options import ReadOptions, TableName
 from model.ingest.reading.dates import are_dates
 from model.ingest.reading.table import ROW, Table, column_name

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from model.core.words import duration, listed, long_date, period, quoted
+from model.core.words import counted, duration, listed, long_date, period, quoted
 from model.reports.figures import exact, figure
 from model.scenarios.calendar.operations import (
     Add,
@@ -110,7 +110,7 @@ def _at(level: float | None) -> str:
 def _length(record: Record, days: int) -> str:
     if whole_steps(record.grid, days):
         return duration(record.grid, abs(days))
-    return f"{abs(days):,} day{'' if abs(days) == 1 else 's'}"
+    return counted(abs(days), "day")
 
 
 def _days(start: date | None, end: date | None) -> str:

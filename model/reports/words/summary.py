@@ -85,7 +85,7 @@ def _peaks(telling: Telling, numbers: Numbers) -> Figures:
     resolved, factor = telling.resolved, telling.factor(telling.over)
     grid, above = resolved.record.grid, numbers.get("days_above")
     if (peak := numbers.get("peak")) and (above or resolved.card.dynamics == "contagion"):
-        each = f" in one {grid.step}" if telling.outcome.kind == "count" else ""
+        each = f" per {grid.step}" if telling.outcome.kind == "count" else ""
         for name in _WORLDS:
             day: date = peak[f"{name}_date"]["median"]
             step = grid.step_of(day)

@@ -20,8 +20,7 @@ export function findings(found, observed) {
     dataset &&
     isOperator() &&
     h("a.button.primary", { href: `#models?${query({ train: dataset })}` }, "Train on it");
-  const note = ({ kind, message }) =>
-    h("li", null, h("strong", null, `${titled(kind)}. `), inFormWords(message));
+  const note = ({ message }) => h("li", null, inFormWords(message));
   return card(
     dataset ? `Found in ${dataset}` : "Found in these files, which were not stored",
     train,

@@ -12,7 +12,7 @@ import { sheetChoices } from "./sheets.js";
 
 const FILES = {
   observations: "Observations: a date, a region and outcomes in each row",
-  policies: "Policies: region, policy, start, end",
+  policies: "Policies, unless the observations hold them: region, policy, start, end",
   regions: "Regions (optional): name, population, lat, lon, groups",
   flows: "Flows (optional): origin, destination, weight",
   workbook: "Or one workbook, with a sheet for each",

@@ -53,10 +53,10 @@ function axisOf({ vary, range, reach }) {
     name: vary,
     values: [...new Set(Array.from({ length: INTERVALS + 1 }, between))],
     at: (value) => value,
-    label: (value) => `${THRESHOLDS[vary].toLowerCase()} ${figure(value, 12)}`,
+    label: (value) => `threshold ${figure(value, 12)}`,
     what: "the threshold",
     title: `Threshold: ${THRESHOLDS[vary].toLowerCase()}`,
-    header: "Threshold",
+    header: THRESHOLDS[vary],
     units: thresholdUnits(),
   };
 }

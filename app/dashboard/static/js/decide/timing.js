@@ -18,7 +18,7 @@ import { regionField, regionPicker } from "../lib/regions.js";
 import { heading } from "../lib/widgets.js";
 import { titled } from "../lib/words.js";
 import { ruleFields, ruleIn, THRESHOLDS, thresholdField } from "../rules.js";
-import { ownEdits, state } from "../state.js";
+import { compact, ownEdits, state } from "../state.js";
 import { curve, sweep } from "./sweep.js";
 
 const VARIED = [
@@ -57,10 +57,10 @@ export function timingView(lifetime) {
 
   function changeAxis() {
     const policy = typed("policy");
-    const edit = isShift()
-      ? sooner(world, policy, picker.value)
-      : ownEdits().findLast(({ op }) => op === "rule");
-    show({ edit: { ...edit, policy } });
+    if (isShift()) return show({ edit: { ...sooner(world, policy, picker.value), policy } });
+    // What was typed for the rule's other threshold still holds.
+    const kept = form.elements.lowest && JSON.parse(compact(read(new FormData(form)).edit));
+    show({ edit: { ...ownEdits().findLast(({ op }) => op === "rule"), ...kept, policy } });
   }
 
   function suggest() {
@@ -122,7 +122,7 @@ function thresholdFields(vary, { edit, range = around(edit, vary) }) {
 
 /** A range that holds the rule's own threshold, and does not cross its other one. */
 function around({ on_above: on, off_below: off }, vary) {
-  if (on === undefined) return [];
+  if (on === undefined || off === undefined) return [];
   return vary === "on_above" ? [off, on + (on - off || Math.abs(on))] : [Math.min(0, off), on];
 }
 
