@@ -117,11 +117,9 @@ class Upload:
         if dataset.digest != newest.digest:
             return False
         stored = load_dataset(self.home, newest.folder)
-        return (
-            dataset.options.lasting == stored.options.lasting
-            and dataset.policies.rows() == stored.policies.rows()
-            and dataset.regions.rows() == stored.regions.rows()
-            and dataset.totals.rows() == stored.totals.rows()
+        return dataset.options.lasting == stored.options.lasting and all(
+            set(getattr(dataset, table).rows()) == set(getattr(stored, table).rows())
+            for table in ("policies", "regions", "totals")
         )
 
 

@@ -30,7 +30,7 @@ def policies_table(
     keys = [*roster.keys, "policy"]
     written = [*from_columns, *([table.cells] if table else [])]
     known = [] if stored is None else names_of(stored["policy"])
-    enum = enum_of([rows["policy"] for rows in written], known, places=False)
+    enum = enum_of([rows["policy"] for rows in written], known, upper=False)
     limits.require(len(enum.categories), limits.MAX_POLICIES, "There are {} policies", "policies")
     if table:
         refuse_misspelt_policies(table, known, encoded(table.cells["policy"], enum))

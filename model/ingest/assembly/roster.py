@@ -11,18 +11,17 @@ from model.ingest.common import limits
 from model.ingest.reading.table import Table
 
 
-def enum_of(written: Sequence[pl.Series], stored: Sequence[str], places: bool) -> pl.Enum:
-    """Each name as it is stored, else in its commonest spelling, else in the usual letter case.
-
-    Policies stay in alphabetical order, which a warm training shares with its champion.
-    """
+def enum_of(
+    written: Sequence[pl.Series], stored: Sequence[str], upper: bool, counting: bool = False
+) -> pl.Enum:
+    """Each name as it is stored, else in its commonest spelling, else in the usual letter case."""
     names = pl.concat([pl.Series("name", dtype=pl.String), *written]).value_counts()
     limits.require(names.height, limits.MAX_REGIONS, "The tables hold {} different names")
     ranked = sorted(
-        (count, name.isupper() if places else name.islower(), name) for name, count in names.rows()
+        (count, name.isupper() if upper else name.islower(), name) for name, count in names.rows()
     )
     spelling = {fold(name): tidy(name) for name in (*(name for *_, name in ranked), *stored)}
-    ordered = sorted(spelling, key=in_counting_order if places else None)
+    ordered = sorted(spelling, key=in_counting_order if counting else None)
     return pl.Enum([spelling[folded] for folded in ordered])
 
 
@@ -52,7 +51,8 @@ class Roster:
             key: enum_of(
                 [frame[key].cast(pl.String) for frame in frames if key in frame.columns],
                 [] if stored is None else stored[key].unique().to_list(),
-                places=True,
+                upper=True,
+                counting=all(_is_counting(frame, key) for frame in (*frames, stored)),
             )
             for key in keys
         }
@@ -145,6 +145,14 @@ class Roster:
         what = f"{table.source}, repeated for every system, comes to {{}} cells"
         limits.require(int(copies) * rows.width, limits.MAX_CELLS, what, table.name)
         return self.keep(rows.join(members, column))
+
+
+def _is_counting(frame: pl.DataFrame | None, key: str) -> bool:
+    """Draws follow the order of the regions, so an append keeps a stored R10 before R2."""
+    if frame is None or not isinstance(kind := frame.schema.get(key), pl.Enum):
+        return True
+    names = [fold(name) for name in kind.categories]
+    return names == sorted(names, key=in_counting_order)
 
 
 def _regional(rows: pl.DataFrame) -> list[str]:

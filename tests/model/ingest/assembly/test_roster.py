@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
+import polars as pl
 import pytest
 
 from model.core.errors import InvalidInput
@@ -128,3 +131,13 @@ def test_regions_come_in_counting_order_and_keep_the_digest_that_is_stored(read_
     assert dataset.panel.regions == ("R1", "R2", "R10")
     assert dataset.panel.values[0, :, 0].tolist() == [2, 3, 11]
     assert dataset.digest == "6eac09a6c427e07c499d4e1da48d0a2ab1b844825140a697414d234453fdb352"
+
+
+def test_an_append_keeps_regions_that_are_stored_in_alphabetical_order(read_alone, add):
+    fresh = read_alone("date,region,cases\n2021-01-01,R2,2\n2021-01-01,R10,10\n")
+    tables = ("observations", "policies", "regions", "totals")
+    region = pl.col("region").cast(pl.String).cast(pl.Enum(["R10", "R2"]))
+    stored = {name: getattr(fresh, name).with_columns(region).sort("region") for name in tables}
+    later = add(replace(fresh, **stored), observations="date,region,cases\n2021-01-02,R2,3\n")
+    assert later.panel.regions == ("R10", "R2")
+    assert later.panel.values[0, :, 0].tolist() == [10, 2]
