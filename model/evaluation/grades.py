@@ -110,14 +110,15 @@ def _precision(effect: Interval, own: OwnEvidence, outcome: str, declared: bool)
         text = f"Its own record does not settle whether it lowers or raises {outcome}."
         return Verdict("weak", f"{text} The estimate ({span}) leans on {lent}.")
     way = "raises" if effect.lower > 0 else "lowers"
-    return Verdict("good", f"The data shows that it {way} {outcome} ({span}).")
+    text = f"Over the whole record, the model finds that it {way} {outcome} ({span})."
+    return Verdict("good", text)
 
 
 def _direction(study: Study, outcome: str) -> Verdict:
     if study.lower <= 0 <= study.upper:
         return Verdict("weak", f"{_UNSETTLED} {outcome}.")
     way = "raised" if study.lower > 0 else "lowered"
-    return Verdict("good", f"The data shows that it {way} {outcome} where it was in force.")
+    return Verdict("good", f"The model finds that it {way} {outcome} where it was in force.")
 
 
 def _separation(support: Support) -> Verdict:

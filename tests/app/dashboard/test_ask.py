@@ -105,7 +105,7 @@ def test_packages_doses_assumptions_rules_thresholds_and_costs_reach_the_answer(
         page.locator("dialog").get_by_label(name, exact=True).check()
     tab.apply().edit(op="assume", name="a new strain", low=1.1, high=1.3, start="2021-06-01")
     tab.edit(op="rule", policy="masks", on_above=200, off_below=50, start="2021-06-01")
-    tab.press("Costs").page.get_by_label("Cost a region-day").first.fill("10")
+    tab.press("Costs").page.get_by_label("Daily cost per region").first.fill("10")
     tab.apply().page.get_by_text("Peak, capacity and R").click()
     tab.fill(".capacity", threshold=3000, generation_days=5).press("Show")
     expect(page.locator(".capacity")).to_contain_text("Scenario R")

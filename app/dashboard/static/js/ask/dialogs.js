@@ -57,8 +57,8 @@ export function windowDialog() {
 }
 
 export const COSTS = [
-  ["cost_per_day", "Cost a region-day"],
-  ["cost_per_person_day", "Cost a person-day"],
+  ["cost_per_day", "Daily cost per region"],
+  ["cost_per_person_day", "Daily cost per person"],
 ];
 
 export function costsDialog() {

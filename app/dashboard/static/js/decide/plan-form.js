@@ -109,7 +109,7 @@ export function planForm() {
     h("div.scrolls.tall", null, policies.map(candidate)),
     hint(
       "Costs are in your own units. ",
-      "Policies in the same exclusive group are never run in one region at the same time.",
+      "A plan never adds a policy where another in the same exclusive group is in force.",
     ),
     submit("Search for plans"),
   );
