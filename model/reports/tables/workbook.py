@@ -77,7 +77,8 @@ def _lines(answer: Answer) -> Iterator[tuple[str, str]]:
     yield from (("Edit", edit) for edit in question.edits or [NO_EDIT])
     yield from (("Edit in the baseline", edit) for edit in question.against or ())
     yield "Totals cover", f"{capital(question.over)}, {question.period}"
-    yield from ((f"Answer for {one.things}", one.sentence) for one in answer.summary.values())
+    for summary in answer.summary.values():
+        yield f"Answer for {summary.unit.partition(' ')[2]}", summary.sentence
     yield from (("Rule", rule.sentence) for rule in answer.rules)
     yield from (("Caution", caution.text) for caution in answer.cautions)
     for summary in answer.summary.values():

@@ -32,11 +32,6 @@ class Shown(BaseModel):
     figures: dict[str, Figure] = Field(description="Those that apply, in the order to show them.")
     most_affected: list[Affected]
 
-    @property
-    def things(self) -> str:
-        """The unit without its `Total` or `Average`."""
-        return self.unit.partition(" ")[2]
-
 
 class PerPeople(Shown):
     population: float = Field(description="Of the regions that the answer covers.")
