@@ -5,7 +5,7 @@ from whatif.errors import WhatifError
 from whatif.results.answer import Answer
 from whatif.results.decisions import Attribution, Batch, Comparison, Recommendation
 from whatif.results.reply import Interval, Reply
-from whatif.results.stored import Card, Dataset
+from whatif.results.stored import Card, Dataset, Evaluation
 
 __all__ = [
     "Answer",
@@ -15,6 +15,7 @@ __all__ = [
     "Client",
     "Comparison",
     "Dataset",
+    "Evaluation",
     "Interval",
     "Recommendation",
     "Reply",

@@ -16,7 +16,7 @@ from whatif.errors import WhatifError
 from whatif.results.answer import Answer
 from whatif.results.decisions import Attribution, Batch, Comparison, Recommendation
 from whatif.results.reply import Frames, Reply
-from whatif.results.stored import Card, Dataset
+from whatif.results.stored import Card, Dataset, Evaluation
 
 Edits = Sequence[Mapping[str, Any]]
 Kind = TypeVar("Kind", bound=Reply)
@@ -89,10 +89,10 @@ class Client(Connection):
         result = self.work("/v1/trainings", {"dataset": dataset} | options)["result"]
         return self._as(Card, self.model(result["model"]) | {"training": result})
 
-    def evaluate(self, dataset: str, **options: Any) -> Reply:
+    def evaluate(self, dataset: str, **options: Any) -> Evaluation:
         """Backtests and placebo checks of a way of training. No model is stored."""
         job = self.work("/v1/evaluations", {"dataset": dataset} | options)
-        return self._as(Reply, job["result"])
+        return self._as(Evaluation, job["result"])
 
     def model(self, name: str) -> Card:
         """`name` for the champion, or `name@N`."""

@@ -85,7 +85,7 @@ def attribute(
         exact=len(removals.names) <= MOST_EXACT,
         outcomes=outcomes,
         cautions=[
-            *(one for name in outcomes for one in about_the_shares(name, grounds)),
+            *(one for name in outcomes for one in about_the_shares(trained.card, name, grounds)),
             *(one for one in about_the_edits(bare) if one["kind"] == "clipped"),
             *about_the_basis(bare),
         ],

@@ -53,7 +53,7 @@ def answer_of(resolved: Resolved, trajectories: Trajectories, id: str) -> Json:
         "summary": {name: _OPTIONAL | numbers for name, numbers in summaries.items()},
         "rules": _rules(resolved, trajectories),
         "cost": None if trajectories.cost is None else named(trajectories.cost),
-        "evidence": [item.model_dump() for item in evidence(resolved)],
+        "evidence": [item.model_dump() for item in evidence(resolved, summaries)],
         "notes": [note.model_dump() for note in notes(resolved)],
         "changes": changes(resolved),
         "regions": _regions(resolved, trajectories),

@@ -37,6 +37,7 @@ def install():
     patch("model.methods.registry.best_device", return_value=SECOND.device).start()
     # The effect model is fitted on the CPU, where watching every call would only take time.
     patch("model.effects.contagion.model.fit", _disable_current_modes()(fit)).start()
+    patch("model.baselines.networks.MOST_WINDOWS", 2).start()
     for module in ("methods.method", "effects.contagion.solving.solver"):
         patch(f"model.{module}.numbers_at_once", return_value=10**9).start()
 

@@ -63,6 +63,12 @@ def test_frames_of_either_kind_give_the_same_dataset_as_a_file(client, tmp_path)
     assert {(each["digest"], each["step"]) for each in found} == {(found[0]["digest"], "quarter")}
 
 
+def test_an_evaluation_reads_as_a_table_of_its_backtests(client):
+    found = client.evaluate("demo", effort="quick", until="2021-04-01", origins=1, shuffles=0)
+    error = found["backtests"][0]["overall"]["mae"]
+    assert repr(found).split("\ncases")[1].split()[0] == f"{error:,.4g}"
+
+
 def test_a_refusal_names_its_cause_code_and_field(client):
     with pytest.raises(whatif.WhatifError, match="Did you mean 'masks'") as refusal:
         client.ask("demo", [{"op": "remove", "policy": "maks"}])

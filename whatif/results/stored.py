@@ -95,3 +95,26 @@ class Card(Reply):
                     outcome,
                     {"policy": each["policy"], "outcome": outcome, "evidence": grade},
                 )
+
+
+class Evaluation(Reply):
+    """Backtests and placebo checks."""
+
+    @property
+    def cautions(self) -> list[str]:
+        failed = [one["policy"] for one in self["placebos"] if one["passed"] is False]
+        return [f"{policy} failed a placebo check." for policy in failed]
+
+    def _headlines(self) -> list[str]:
+        return [f"Backtests on {self['dataset']}, each on a period that its fit had not seen."]
+
+    def _shown(self) -> Rows:
+        return [
+            {
+                "outcome": backtest["outcome"],
+                "mean error": backtest["overall"]["mae"],
+                "mean error of a flat line": backtest["overall"]["naive_mae"],
+                "share inside the 90% interval": backtest["overall"]["coverage"],
+            }
+            for backtest in self["backtests"]
+        ]

@@ -22,7 +22,8 @@ def plan_of(
     limits: Constraints, plan: Resolved, numbers: Numbers, effect: np.ndarray, unplanned: np.ndarray
 ) -> Plan:
     """`effect` holds the plan's draws, and `unplanned` those of the free edits alone."""
-    outcome, grounds = limits.record.outcome_types[limits.outcome], evidence(plan)
+    outcome = limits.record.outcome_types[limits.outcome]
+    grounds = evidence(plan, {outcome.name: numbers})
     added = plan.world.timeline.changes_from(limits.unplanned.world.timeline)
     cost = float(f"{limits.added(plan)[1].sum():.12g}")
     per_avoided = partly_named(

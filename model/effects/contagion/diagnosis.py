@@ -8,7 +8,7 @@ import torch
 from model.compute.run import Run
 from model.core.card import Interval, Placebo, Sampling
 from model.core.panel import Panel
-from model.core.words import listed
+from model.core.words import listed, quoted
 from model.effects.base import Diagnosis, OwnEvidence, Verdict
 from model.effects.contagion.fitting.design import Sources
 from model.effects.contagion.fitting.placebos import Refits
@@ -48,7 +48,7 @@ def diagnose(
     cuts = -np.expm1(growth * mechanism.generation_days())
     is_epidemic = spec.period_days > 1
     return Diagnosis(
-        verdicts={p.policy: [*_verdicts(p, spec.outcomes[0])] for p in placebos},
+        verdicts={p.policy: [*_verdicts(p, panel.said(spec.outcomes[0]))] for p in placebos},
         placebos=placebos,
         own_evidence={
             p.policy: OwnEvidence(p.estimate, round(float(share), 2))
@@ -93,7 +93,7 @@ def _readings(mechanism: Mechanism, sources: Sources) -> Iterator[str]:
     total = (draws["growth"] + draws["shared"]).numpy()[synchronised].sum(0)
     timing, shared = (abs(np.median(total[credited == reading])) for reading in (False, True))
     if shared > FAR_APART * timing:
-        names = listed([mechanism.spec.policies[k] for k in np.flatnonzero(synchronised)])
+        names = listed([quoted(mechanism.spec.policies[k]) for k in np.flatnonzero(synchronised)])
         yield (
             f"Most regions switched {names} within days of each other, so differences in timing "
             "say little. The effect is much larger if the change that all regions shared is "
@@ -119,4 +119,5 @@ def _modifications(mechanism: Mechanism, inputs: Inputs) -> Iterator[str]:
             for name, change in zip(names, stronger[k].tolist(), strict=True)
             if abs(change) >= NOTABLE * stronger[k].abs().max()
         ]
-        yield f"The effect of {mechanism.spec.policies[k]} {listed([*dict.fromkeys(phrases)])}."
+        policy = quoted(mechanism.spec.policies[k])
+        yield f"The effect of {policy} {listed([*dict.fromkeys(phrases)])}."

@@ -4,7 +4,7 @@ import numpy as np
 
 from model.core.card import Placebo
 from model.core.study import Study
-from model.core.words import counted, spaced
+from model.core.words import counted
 from model.effects.base import Verdict
 from model.effects.persistence.solving import Levels
 from model.effects.persistence.studies import Case
@@ -67,7 +67,7 @@ def verdicts_of(case: Case, placebo: Placebo, outcome: str, regions: int) -> lis
         return [Verdict("none", "It was never in force at a step that was reported.")]
     if abs(placebo.lead) > placebo.lead_limit:
         moving = "rising" if placebo.lead > 0 else "falling"
-        text = f"the figures for {spaced(outcome)} were already {moving} before it began"
+        text = f"the figures for {outcome} were already {moving} before it began"
         check = Verdict("weak", f"It failed a placebo check: {text}.")
     elif placebo.passed is False:
         text = "It failed a placebo check: regions that never had it also seemed to have effects."
@@ -86,8 +86,9 @@ def study_of(case: Case, policy: str, outcome: str) -> Study:
         sentences.append("A plain difference in differences falls within the model's interval.")
     else:
         sentences.append(
-            "A plain difference in differences falls outside the model's interval. It takes "
-            "regions to move in parallel and the effect to be constant, which the model does not."
+            "A plain difference in differences falls outside the model's interval. That method "
+            "assumes that regions move in parallel and that the effect is constant. The model "
+            "assumes neither."
         )
     return Study(
         policy=policy,
@@ -112,10 +113,10 @@ def check(levels: Levels, policy: int) -> tuple[Placebo, list[Verdict], list[Stu
     lowest[..., policy] = lowest[..., policy].min(0)
     shifts, name = levels.difference(lowest, panel.calendar, 0), spec.policies[policy]
     cases = [Case(levels, policy, outcome, shift) for outcome, shift in enumerate(shifts)]
-    placebo = placebo_of(cases[0], name)
+    placebo, primary = placebo_of(cases[0], name), panel.said(spec.outcomes[0])
     studies = [
         study_of(case, name, outcome)
         for case, outcome in zip(cases, spec.outcomes, strict=True)
         if len(case.switchers)
     ]
-    return placebo, verdicts_of(cases[0], placebo, spec.outcomes[0], len(panel.regions)), studies
+    return placebo, verdicts_of(cases[0], placebo, primary, len(panel.regions)), studies

@@ -90,7 +90,7 @@ def _in_detail(resolved: Resolved, forecaster: Forecaster) -> _Summaries | None:
 def _rows(resolved: Resolved, summaries: _Summaries | None) -> list[Row] | NonFinite:
     if summaries is None:
         return NonFinite(DIVERGED)
-    grounds = evidence(resolved)
+    grounds = evidence(resolved, summaries)
     graded: _Summaries = {
         name: numbers | {"grade": joint_grade(resolved, grounds, name)}
         for name, numbers in summaries.items()

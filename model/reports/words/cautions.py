@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from model.core.card import Card, Grade
-from model.core.words import counted, listed, long_date, quoted, spaced
+from model.core.words import counted, listed, long_date, quoted
 from model.reports.words.changes import nothing_words
 from model.reports.words.notes import pressing_notes
 from model.reports.words.sentence import Numbers
@@ -53,10 +53,10 @@ def about_the_grade(card: Card, outcome: str, grade: Grade | None) -> Iterator[C
         yield caution("evidence", _EVIDENCE[grade].format(card.said(outcome)), outcome)
 
 
-def about_the_shares(outcome: str, grounds: list[Evidence]) -> Iterator[Caution]:
+def about_the_shares(card: Card, outcome: str, grounds: list[Evidence]) -> Iterator[Caution]:
     for grade, text in _SHARES.items():
         if names := [quoted(one.policy) for one in grounds if one.grades[outcome] == grade]:
-            yield caution("evidence", text.format(listed(names, None), spaced(outcome)), outcome)
+            yield caution("evidence", text.format(listed(names, None), card.said(outcome)), outcome)
 
 
 def about_the_basis(resolved: Resolved) -> list[Caution]:

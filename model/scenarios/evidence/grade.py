@@ -1,7 +1,8 @@
 """A grade for each policy that a scenario edits."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from model.core.axes import Index
 from model.core.card import GRADES, Grade, PolicyCard, lowest
 from model.core.spans import Spans
 from model.core.words import duration, listed, spaced
+from model.evaluation.grades import NEGLIGIBLE
 from model.scenarios.answer import Evidence
 from model.scenarios.calendar.operations import Assume, Remove, Scale, Shift
 from model.scenarios.calendar.timeline import Timeline
@@ -27,10 +29,31 @@ _PACKAGE = (
 )
 
 
-def evidence(resolved: Resolved) -> list[Evidence]:
-    """The card's grade for each edited policy, lowered where the scenario has no precedent."""
+def evidence(
+    resolved: Resolved, summaries: Mapping[str, Mapping[str, Any]] | None = None
+) -> list[Evidence]:
+    """The card's grade for each edited policy, lowered where the scenario has no precedent, or
+    where the `summaries` of its outcomes leave the effect unsettled."""
     policies = resolved.changed_policies.union(*(one.draft.named for one in resolved.worlds))
-    return [_weigh(resolved, policy) for policy in sorted(policies)]
+    unsettled = {
+        outcome: text.format(resolved.card.said(outcome))
+        for outcome, numbers in (summaries or {}).items()
+        if (text := _unsettled(numbers))
+    }
+    return [
+        _weigh(resolved, policy, unsettled if policy in resolved.changed_policies else {})
+        for policy in sorted(policies)
+    ]
+
+
+def _unsettled(numbers: Mapping[str, Any]) -> str | None:
+    if numbers.get("readings"):
+        return "In this scenario, the data on {} can be read in two ways that differ much."
+    share = numbers["relative_effect"]
+    down, up = (-share["lower"], share["upper"]) if share else (0, 0)
+    if min(down, up) > 0 and max(down, up) > NEGLIGIBLE:
+        return "The data does not settle whether this scenario lowers or raises {}."
+    return None
 
 
 def joint_grade(resolved: Resolved, found: list[Evidence], outcome: str) -> Grade | None:
@@ -40,7 +63,7 @@ def joint_grade(resolved: Resolved, found: list[Evidence], outcome: str) -> Grad
     return lowest(grades) if grades else None
 
 
-def _weigh(resolved: Resolved, policy: int) -> Evidence:
+def _weigh(resolved: Resolved, policy: int, unsettled: dict[str, str]) -> Evidence:
     card, outcomes = resolved.card.policies[policy], resolved.record.outcomes
     grades = {outcome: card.grades.get(outcome, card.grade) for outcome in outcomes}
     reasons = list(card.reasons)
@@ -66,7 +89,9 @@ def _weigh(resolved: Resolved, policy: int) -> Evidence:
         grades = {name: GRADES[max(0, GRADES.index(grade) - 1)] for name, grade in grades.items()}
     elif doubts:
         grades = {name: lowest([grade, "weak"]) for name, grade in grades.items()}
-    reasons = [*dict.fromkeys(doubts), *reasons]
+    lowered = {name: why for name, why in unsettled.items() if grades[name] == "good"}
+    grades |= dict.fromkeys(lowered, "weak")
+    reasons = [*dict.fromkeys(doubts), *lowered.values(), *reasons]
     if card.direction:
         reasons.append(f"The operator declared that it can only {card.direction} the outcomes.")
     return Evidence(policy=card.policy, grade=grades[outcomes[0]], grades=grades, reasons=reasons)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.servers import Deployment
+from tests.servers import Deployment, ok
 
 QUESTIONS = {
     "California drops its mask mandate": {
@@ -20,23 +20,24 @@ QUESTIONS = {
 }
 
 
-def answers_of(deployment, folder):
-    assert deployment.upload("us-covid", folder)["region_count"] == 51
-    assert deployment.train("us-covid")["model"] == "us-covid@1"
+def answers_of(deployment):
     return {name: deployment.ask({"model": "us-covid"} | body) for name, body in QUESTIONS.items()}
 
 
 @pytest.fixture(scope="module")
 def embedded(reference_data, server):
-    return answers_of(server, reference_data / "us-covid")
+    assert server.upload("us-covid", reference_data / "us-covid")["region_count"] == 51
+    assert server.train("us-covid")["model"] == "us-covid@1"
+    return answers_of(server)
 
 
 @pytest.fixture(scope="module")
-def celery(reference_data, redis_server, tmp_path_factory):
+def celery(embedded, server, redis_server, tmp_path_factory):
     with Deployment(tmp_path_factory.mktemp("celery"), redis_url=redis_server.url) as deployment:
-        for queue in "rollout", "train":
-            deployment.start_worker(queue)
-        return answers_of(deployment.start_api(), reference_data / "us-covid")
+        deployment.start_worker("rollout")
+        file = server.client.get("/v1/models/us-covid/export").content
+        ok(deployment.start_api().client.post("/v1/models", files={"file": file}), 201)
+        return answers_of(deployment)
 
 
 @pytest.mark.parametrize("question", QUESTIONS)

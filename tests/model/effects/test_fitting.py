@@ -49,8 +49,8 @@ def test_chains_that_disagree_are_extended_and_then_lower_the_grade(small_world,
         return Sampling(chains=len(draws), r_hat=1.3, effective_draws=12, converged=False)
 
     monkeypatch.setattr(fit, "convergence", disagreeing)
-    monkeypatch.setitem(fit.ROUNDS, "full", (2,))
-    monkeypatch.setitem(fit.DRAWN, "full", 40)
+    monkeypatch.setattr(fit, "ROUNDS", (2,))
+    monkeypatch.setattr(fit, "DRAWN", 40)
     method = responding(small_world.panel)
     diagnosis = method.diagnose(small_world.panel, 0, Run())
     assert sorted(set(lengths)) == [40, 80, 120, 160]

@@ -210,9 +210,19 @@ def test_two_readings_are_given_only_where_they_differ_much(times, differ):
     summary = found["summary"]["cases"]
     assert ("early regions with late ones gives about 2,000 fewer" in summary["sentence"]) == differ
     assert ("the season" in told(found).get("readings", "")) == differ
+    assert summary["grade"] == ("weak" if differ else "good")
     if differ:
+        assert "two ways" in found["evidence"][0]["reasons"][0]
         assert summary["readings"]["credited"]["median"] == pytest.approx(6000 * np.expm1(-2), 1e-3)
         assert summary["figures"]["credited"]["value"] == "\N{MINUS SIGN}5,200"
+
+
+@pytest.mark.parametrize(("size", "grade"), [(0.3, "weak"), (0.01, "good")])
+def test_good_evidence_never_stands_over_a_large_effect_of_unknown_sign(size, grade):
+    model = Multiplier()
+    model.effects[:] = np.linspace(-size, size, DRAWS)
+    found = answer(PANEL, edit("add", "closures", 30), end=day(39), forecaster=model)
+    assert found["summary"]["cases"]["grade"] == found["evidence"][0]["grade"] == grade
 
 
 def test_the_previewed_calendar_is_the_one_that_the_model_sees():

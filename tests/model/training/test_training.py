@@ -143,3 +143,9 @@ def test_after_blank_weeks_a_forecast_starts_from_the_last_level_seen(panel):
     rollout = roll_out_calendar(forecaster, silent, silent.held(panel.steps + 7), panel.steps)
     last_seen = np.nanmean(values[-42:-35, :, 0], 0).sum()
     assert 0.5 < np.median(rollout.baseline[0].mean(0).sum(0)) / last_seen < 2
+
+
+def test_a_quick_training_has_the_effects_of_a_full_one(small_world, quick_model):
+    full = train(small_world.panel, TrainingOptions()).forecaster.effects.state_dict()
+    for name, tensor in quick_model().forecaster.effects.state_dict().items():
+        assert tensor.equal(full[name]), name
