@@ -114,7 +114,7 @@ class EffectShift(BaseModel):
 
 
 class Comparison(BaseModel):
-    """A new version against the champion, on days held out from the new version's fit."""
+    """A new version against the champion, on the last days of the data."""
 
     start: date
     end: date

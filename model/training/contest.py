@@ -61,18 +61,22 @@ def compare(
         reason = f"It could not be compared with the champion, as {why}. Promote it by hand."
     else:
         allowed = TOLERANCE + HINDSIGHT * saw / days
+        hindsight = (
+            " That margin is wider than usual, because the champion was trained on "
+            f"{duration(panel.grid, saw)} of that period."
+        ) * bool(saw)
+        if ours > theirs * (1 + allowed) and 2 * saw >= days:
+            # Having seen a law that began in those days can halve the error, beyond any margin.
+            ours = _score(fold(challenger, panel, origin, panel.steps - origin)) or ours
+            allowed = TOLERANCE
+            hindsight = " The champion was trained on most of that period, so the new one was too."
         no_worse = ours <= theirs * (1 + allowed)
         reason = (
             f"Both versions forecast {panel.said(primary)} over the last "
             f"{duration(panel.grid, days)}. The new one's error (its weighted interval score) was "
             f"{ours:,.4g}, and the champion's was {theirs:,.4g}. A new version takes over if its "
-            f"error is at most {allowed:.0%} higher."
+            f"error is at most {allowed:.0%} higher.{hindsight}"
         )
-        if saw:
-            reason += (
-                " That margin is wider than usual, because the champion was trained on "
-                f"{duration(panel.grid, saw)} of that period."
-            )
     if no_worse and challenger.spec.quick and not incumbent.spec.quick:
         no_worse, reason = False, f"A quick training never replaces a full one by itself. {reason}"
     before = {card.policy: card for card in champion.card.policies if primary in card.effect}

@@ -9,6 +9,8 @@ from model.compute.run import Run
 from model.core.errors import InvalidInput
 from model.core.forecaster import roll_out_calendar
 from model.core.options import TrainingOptions
+from model.ingest.options import ReadOptions
+from model.ingest.read import read_folder
 from model.networks.common import loop
 from model.networks.common.windows import split
 from model.training.train import train
@@ -149,3 +151,12 @@ def test_a_quick_training_has_the_effects_of_a_full_one(small_world, quick_model
     full = train(small_world.panel, TrainingOptions()).forecaster.effects.state_dict()
     for name, tensor in quick_model().forecaster.effects.state_dict().items():
         assert tensor.equal(full[name]), name
+
+
+def test_an_equal_model_takes_over_from_a_champion_that_alone_saw_the_newest_laws(reference_data):
+    path = next((reference_data / "upstream" / "synth-inference").rglob("CPS.csv"))
+    panel = read_folder(path, ReadOptions(columns={"state": "region"})).panel
+    options = TrainingOptions(outcomes=("urate",))
+    contest = train(panel, options, champion=train(panel, options)).card.comparison
+    assert contest.no_worse
+    assert "so the new one was too" in contest.reason
