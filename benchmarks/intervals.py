@@ -68,6 +68,8 @@ def main() -> None:
             passed.append(placebo.passed)
     header = ["Total effect of removing", "Answers", "Hold the truth", "Median width"]
     table([*header, "Interval score", "Exclude zero"], [[k, *summary(v)] for k, v in found.items()])
+    if not passed:
+        return
     levels = [0.01, 0.05, 0.5, 0.95, 0.99]
     checks = {"Lead": leads, "Shuffled, root mean square": shuffled}
     table(["Placebo", *levels], [[k, *np.quantile(v, levels).tolist()] for k, v in checks.items()])

@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.agents.world import CACHE, REGIONS, build, questions
-from benchmarks.fitting import responding
+from benchmarks.fitting import fitted, responding
 from benchmarks.scoring import answer, show_answers, show_scores
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--method", default="cagode")
     parser.add_argument("--seed", type=int, default=1000)
     parser.add_argument("--worlds", type=int, default=1)
     parser.add_argument("--regions", type=int, default=REGIONS)
@@ -23,7 +24,9 @@ def main() -> None:
     for seed in range(given.seed, given.seed + given.worlds):
         world = build(seed, given.regions, given.cache)
         asked, noise = zip(*questions(world), strict=True)
-        answers += answer("covasim", seed, world.panel, responding(world.panel), asked)
+        panel, name = world.panel, given.method
+        method = responding(panel) if name == "cagode" else fitted(panel, name, {})
+        answers += answer("covasim", seed, panel, method, asked)
         errors += noise
     show_answers(answers)
     show_scores(answers)

@@ -23,7 +23,7 @@ SPLIT_DOUBT = 0.8
 """Policies differ from each other by about this share of their mean effect."""
 MISTAKEN_MIXING = 0.3
 """Shocks that neighbours share, on a finer scale than the patterns of the noise, pass for up to
-this much mixing for each unit of their size. It was measured on worlds where nothing travels."""
+this much mixing for each unit of their size. It was measured on worlds where little travels."""
 REPORTED = (0.1, 0.4)
 """The range of the share of infections that are reported, where the record implies even less."""
 MOST_REPORTED = 0.8
@@ -88,7 +88,7 @@ def _feedback(
     mixing = values["mixing"] * np.where(
         raw["imports"] < 0, 1 + raw["imports"], np.exp(raw["imports"])
     )
-    mixing -= rng.uniform(0, MISTAKEN_MIXING * values["local"], one)
+    mixing -= rng.uniform(0, 1, one) * mixing.clip(0, MISTAKEN_MIXING * values["local"])
     mixing = mixing.clip(values["mixing"] / 100, belief.median * belief.most)
 
     trust = (
