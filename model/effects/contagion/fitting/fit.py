@@ -26,6 +26,8 @@ from model.effects.inference.chains import convergence
 ROUNDS, WARM_ROUNDS = (12, 22), (4, 8)
 """Steps of the search, before and after outliers are weighed down. A quick training takes as many,
 since with fewer its effects can lie far from those of a full one."""
+DOSE_ROUNDS = (25, 40, 40)
+"""The search starts from what is usual in epidemics, from which single doses lie far."""
 DRAWN = 220
 """By each chain at a time. A quarter as many come first, and are thrown away."""
 MOST_EXTENSIONS = 4
@@ -58,7 +60,7 @@ def fit(mechanism: Mechanism, history: Panel, run: Run, warm: bool) -> Sampling:
     """On the CPU."""
     panel = by_day(history)
     spec, places = mechanism.spec, Places.of(panel)
-    rounds = WARM_ROUNDS if warm else ROUNDS
+    rounds = WARM_ROUNDS if warm else ROUNDS if spec.period_days > 1 else DOSE_ROUNDS
     pairs, supported = best_pairs(panel.calendar)
     mechanism.pairs.copy_(torch.from_numpy(pairs))
     mechanism.paired.copy_(torch.from_numpy(supported))
