@@ -17,6 +17,8 @@ RELEASE = "0.3"
 
 Grade = Literal["good", "weak", "none"]
 GRADES: tuple[Grade, ...] = ("none", "weak", "good")
+NEGLIGIBLE = 0.07
+"""A relative effect that is small whatever its sign. After four weeks it is about 1% of R."""
 
 
 def lowest(grades: Iterable[Grade]) -> Grade:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model.core.card import GRADES, Grade, Interval, PolicyCard, lowest
+from model.core.card import GRADES, NEGLIGIBLE, Grade, Interval, PolicyCard, lowest
 from model.core.forecaster import Alternative
 from model.core.panel import Panel
 from model.core.series import divide
@@ -24,8 +24,6 @@ SELDOM_TOGETHER = 0.8
 """A separability above which four switches in five were the policy's own."""
 LEAST_OWN_SHARE = 0.5
 """Below it, an estimate is in the main that of the other policies."""
-NEGLIGIBLE = 0.07
-"""After four weeks. It is about 1% of R."""
 CLEAR = 1.645
 """Standard errors, at which a 90% interval leaves out zero."""
 EFFECT_DAYS = 28

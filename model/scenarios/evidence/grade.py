@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from model.core.axes import Index
-from model.core.card import GRADES, Grade, PolicyCard, lowest
+from model.core.card import GRADES, NEGLIGIBLE, Grade, PolicyCard, lowest
 from model.core.spans import Spans
 from model.core.words import duration, listed, spaced
-from model.evaluation.grades import NEGLIGIBLE
 from model.scenarios.answer import Evidence
 from model.scenarios.calendar.operations import Assume, Remove, Scale, Shift
 from model.scenarios.calendar.timeline import Timeline
