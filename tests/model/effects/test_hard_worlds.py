@@ -44,8 +44,8 @@ def test_the_network_finds_where_and_when_a_policy_works():
     method = responding(world.panel, outcomes=["cases"])
     assert max(measure("", world, method).by_region.values()) < 0.25
     findings = method.diagnose(world.panel, 0, Run()).findings
-    assert "The effect of masks is larger where temperature is low." in findings
-    assert "The effect of stay_at_home is larger where density is high." in findings
+    assert "The effect of “masks” is larger where temperature is low." in findings
+    assert "The effect of “stay at home” is larger where density is high." in findings
 
 
 @pytest.fixture(scope="module")
