@@ -75,7 +75,7 @@ def beliefs_of(spec: Spec) -> dict[str, Belief]:
         quick = Belief(1.5, 0.7)
         free = {"rate": Belief(0.2, 0.3, most=4.5), "mixing": Belief(0.04, 1.5)}
         # Little comes into a patient from outside, and more would regrow what doses have cleared.
-        closed = Belief(1e-3, 3, most=5)
+        closed = BELIEFS["seeding"]._replace(most=5)
         return BELIEFS | free | {"lag_days": quick, "lag_shape": quick, "seeding": closed}
     if spec.generation_days:
         return BELIEFS | {"rate": Belief(1 / spec.generation_days, 0.1, 0.8, 1.25)}
